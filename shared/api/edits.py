@@ -5,8 +5,10 @@ from typing import Any
 from pydantic import Field
 
 from peerage.shared.api.base import example
+from peerage.shared.api.findings import Settlement
 from peerage.shared.api.notices import WithNotices
 from peerage.shared.api.records import Record
+from peerage.shared.api.resources import Job
 from peerage.shared.domain.fields import Id, Text
 
 
@@ -37,9 +39,15 @@ class Undo(Record):
     )
 
     edits: list[Edit] = Field([], max_length=10_000)
+    settlements: list[Settlement] = Field([], max_length=10_000)
     made: Id | None = Field(None, description="The run to undo, which must still be current.")
     earlier: Id | None = Field(None, description="The assignment run to go back to.")
 
 
 class SavedEdits(WithNotices):
     undo: Undo = Field(description="Post it to `undo` to take the edits back.")
+
+
+class Settled(SavedEdits):
+    count: int = Field(description="How many findings have another state now.")
+    refill: Job | None = Field(description="The job that replaces the reviews set aside, if any.")

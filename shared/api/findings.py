@@ -1,15 +1,17 @@
 """The findings of the checks, and what a chair does about them."""
 
+from collections.abc import Iterable
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from peerage.shared.api.base import ServiceQuery, example
-from peerage.shared.api.extensions import CheckName
+from peerage.shared.api.extensions import CHECKS, CheckName
 from peerage.shared.api.records import Record
 from peerage.shared.api.settings import CheckSettings
 from peerage.shared.domain.fields import Id, Text
 from peerage.shared.domain.findings import Box
+from peerage.shared.notices import ExportNotice, Notice
 
 Strength = Literal["strong", "weak"]
 FindingState = Literal["open", "dismissed", "desk_rejected", "set_aside", "withdrawn"]
@@ -34,6 +36,19 @@ class Finding(BaseModel):
     state: FindingState
     note: str = Field(description="The note of whoever settled it.")
     author: str = Field(description="Who settled it.")
+
+
+def open_findings(strong: Iterable[Finding]) -> list[Notice]:
+    """Returns the notices that show strong findings to whoever is about to export or push."""
+    return [
+        ExportNotice.FINDINGS_OPEN(
+            each.paper,
+            each.reviewer or "",
+            papers=[each.other_paper] if each.other_paper and not each.other_conference else [],
+            title=CHECKS[each.check].title.lower(),
+        )
+        for each in strong
+    ]
 
 
 class FindingCounts(BaseModel):
@@ -61,7 +76,7 @@ class Settlement(Record):
 class Settle(Record):
     """Settles some findings by id, or else all open findings of one check."""
 
-    model_config = example(findings=["9f2c41d07a6b3e58"], state="dismissed")
+    model_config = example(findings=["f92c41d07a6b3e58"], state="dismissed")
 
     state: Outcome = Field(
         description="`desk_rejected` rejects the paper, and needs a note. `set_aside` stops the "

@@ -62,6 +62,7 @@ class Inventory(BaseModel):
         examples=[["suggestions"]],
     )
     stages: list[Literal["scoring", "matching", "decisions"]]
+    can_be_checked: bool = Field(False, description="It has PDFs, authors or texts to check.")
 
 
 class StoredPaper(Paper):

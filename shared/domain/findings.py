@@ -43,4 +43,5 @@ class Finding:
         """Returns the finding's id, which stays the same for as long as its grounds do."""
         others = self.other_conference, self.other_paper, self.other_reviewer
         content = json.dumps([check, self.paper, self.reviewer, *others, self.grounds])
-        return hashlib.sha256(content.encode()).hexdigest()[:16]
+        # The letter keeps a spreadsheet from taking it for a number.
+        return f"f{hashlib.sha256(content.encode()).hexdigest()[:15]}"

@@ -16,6 +16,7 @@ Action = Literal[
     "edit_committee",
     "edit_settings",
     "settle_conflicts",
+    "settle_findings",
     "score",
     "match",
     "refill",

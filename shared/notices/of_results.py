@@ -211,6 +211,7 @@ class DecisionNotice(Code):
     LEFT_UNDECIDED = held_back(
         "{count:paper is|papers are} undecided", "paper {paper} {reason}", "{step}", "override"
     )
+    REVIEWS_SET_ASIDE = info("{count:review is|reviews are} set aside, and not counted")
     CONFLICTED_REVIEWS = warning(
         "{count:review does|reviews do} not count, as the reviewer is in conflict with the paper",
         action="settle_conflicts",
@@ -290,6 +291,13 @@ class DecisionNotice(Code):
 
 
 class ExportNotice(Code):
+    FINDINGS_OPEN = warning(
+        "{count:strong finding is|strong findings are} still open",
+        "{subject} ({title})",
+        "Settle each before reviewers see the paper: dismiss the finding, desk-reject the paper, "
+        "or set the review aside",
+        "settle_findings",
+    )
     IMPORT_FAILED = held_back(
         "No {what} is exported: the import {job} failed, and may have changed them",
         advice="Correct the files and import them again, or {step} to go on without them",

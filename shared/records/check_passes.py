@@ -5,17 +5,22 @@ a review with the others.
 """
 
 from collections.abc import Callable, Collection, Mapping
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import sqlalchemy as sa
+from pydantic import TypeAdapter
 
+from peerage.shared.api.jobs import Kind
 from peerage.shared.domain.scope import Scope
+from peerage.shared.notices import Notice
 from peerage.shared.records import queries, versions
 from peerage.shared.runtime.jobs import lifecycle, specs
 from peerage.shared.runtime.jobs.requests import CheckPassRequest
 from peerage.shared.runtime.jobs.specs import JobSpec
 from peerage.shared.storage import schema
 from peerage.shared.storage.database import Query, Row, Tx
+
+NOTICES = TypeAdapter(list[Notice])
 
 # A background pass waits this many times as long as the last one took, so that a stream of reviews
 # keeps a worker busy for at most a tenth of the time.
@@ -88,6 +93,21 @@ def due(tx: Tx, scope: Scope) -> list[str]:
     """Returns the services whose checks have not seen today's records."""
     read = {service: row.versions for service, row in latest(tx, scope).items()}
     return [s for s in needed(tx, scope) if read.get(s) != versions_read(tx, scope, s)]
+
+
+def state(tx: Tx, scope: Scope) -> Literal["current", "catching_up", "behind"]:
+    """Returns whether the checks have seen today's records, or else whether they are about to."""
+    kinds = [PASSES[service].job.kind for service in due(tx, scope)]
+    if not kinds:
+        return "current"
+    is_coming = all(lifecycle.unfinished(tx, scope.conference, k, Kind.CHECK) for k in kinds)
+    return "catching_up" if is_coming else "behind"
+
+
+def notices(tx: Tx, scope: Scope) -> list[Notice]:
+    """Returns what the last passes had to say beside their findings."""
+    passes = sorted(latest(tx, scope).items())
+    return [notice for _, row in passes for notice in NOTICES.validate_python(row.notices)]
 
 
 def start_soon(tx: Tx, scope: Scope, changed: Collection[str]) -> None:

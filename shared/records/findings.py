@@ -18,10 +18,12 @@ from peerage.shared.storage.schema import declines, findings, papers, settlement
 ORDER = "priority", "paper", "id"  # the strongest first
 
 
-def select(scope: Scope, hidden: Collection[str] = (), *, across: bool = False) -> Query:
+def select(
+    scope: Scope, hidden: Collection[str] = (), elsewhere: Mapping[str, Collection[str]] = {}
+) -> Query:
     """Selects the findings that still apply, except any that tell of a `hidden` paper.
 
-    With `across`, it includes the duplicates of papers in the organisation's other conferences.
+    `elsewhere` has the other conferences that may be told of, each with its hidden papers.
     """
     own, other = findings.c, papers.alias()
     settlement = settlements.c
@@ -50,15 +52,25 @@ def select(scope: Scope, hidden: Collection[str] = (), *, across: bool = False) 
     # Until the next pass, there may be findings on a replaced PDF or about a withdrawn paper.
     is_of_todays_pdf = own.pdf.is_(None) | (own.pdf == papers.c.pdf)
     has_other = other.c.id.is_(None) | other.c.status.in_(TAKING_PART) | (state != "open")
-    query = query.where(own.conference_id == scope.conference, is_of_todays_pdf, has_other)
-    if not across:
-        query = query.where(own.other_paper.is_(None) | is_here)
-    if hidden:
-        is_other_open = (
-            own.other_paper.is_(None) | ~is_here | own.other_paper.not_in(sorted(hidden))
-        )
-        query = query.where(own.paper.not_in(sorted(hidden)), is_other_open)
+    may_be_told = [
+        (own.other_conference == conference) & own.other_paper.not_in(sorted(closed))
+        for conference, closed in {**elsewhere, scope.conference: hidden}.items()
+    ]
+    query = query.where(
+        own.conference_id == scope.conference,
+        own.paper.not_in(sorted(hidden)),
+        sa.or_(own.other_paper.is_(None), *may_be_told),
+        is_of_todays_pdf,
+        has_other,
+    )
     return query.order_by(*query.selected_columns[ORDER])
+
+
+def other_conferences(tx: Tx, scope: Scope) -> list[str]:
+    """Returns the other conferences in which a duplicate was found."""
+    other = findings.c.other_conference
+    query = sa.select(other).filter_by(conference_id=scope.conference).distinct()
+    return list(tx.scalars(query.where(other != scope.conference)))
 
 
 def having(query: Query, **values: str | None) -> Query:

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from peerage.shared.api.resources import Inventory
 from peerage.shared.domain.affinity import TEXT
 from peerage.shared.domain.scope import Scope
-from peerage.shared.records import queries, versions
+from peerage.shared.records import check_passes, queries, versions
 from peerage.shared.records.kinds import APART, CLEARED, PAIR_KINDS
 from peerage.shared.storage.database import Query, Tx
 
@@ -40,7 +40,10 @@ def load(tx: Tx, scope: Scope, hidden: Collection[str] = ()) -> Inventory:
         "decisions": counts["reviews"],
     }
     stages: list[Any] = [stage for stage, is_ready in ready.items() if is_ready]
-    return Inventory(counts=counts, signals=list(signals), stages=stages)
+    can_be_checked = bool(check_passes.needed(tx, scope))
+    return Inventory(
+        counts=counts, signals=list(signals), stages=stages, can_be_checked=can_be_checked
+    )
 
 
 def of_reviewer(tx: Tx, scope: Scope, reviewer: str) -> dict[str, int]:

@@ -71,6 +71,19 @@ reviewed = _reader(REVIEWS, META_REVIEWS)
 meta_reviewed = _reader(META_REVIEWS)
 
 
+@cached_until_changed(DECLINES.name)
+def set_aside(tx: Tx, scope: Scope) -> set[PairIds]:
+    """Returns the pairs whose review a chair has set aside. Each is also among the `declines`."""
+    query = queries.pairs(scope, DECLINES.table).filter_by(set_aside=True)
+    return {(row.paper, row.reviewer) for row in tx.execute(query)}
+
+
+def reviewed_and_kept(tx: Tx, scope: Scope) -> set[PairIds]:
+    """Returns the pairs that have a review or a meta-review which is not set aside."""
+    written, aside = reviewed(tx, scope), set_aside(tx, scope)
+    return written - aside if aside else written
+
+
 @cached_until_changed(BIDS.name)
 def bids(tx: Tx, scope: Scope) -> dict[str, dict[str, ScaleValue]]:
     """Returns the bids by paper, and then by reviewer."""

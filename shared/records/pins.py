@@ -32,7 +32,7 @@ def refuse_contradictions(
     participants = participants_of(tx, batch.scope)
     pinned_papers = {paper for paper, _ in pairs.assigned(tx, batch.scope)}
     barred = conflicts.of_papers(tx, batch.scope, pinned_papers).barred
-    reviewed = pairs.reviewed(tx, batch.scope)
+    reviewed = pairs.reviewed_and_kept(tx, batch.scope)
     declined = pairs.declines(tx, batch.scope) - reviewed
     for pair in sorted(new_pins & batch.pairs[ASSIGNED].keys()):
         place = batch.pairs[ASSIGNED][pair].place

@@ -96,7 +96,7 @@ def load(
         for table in (schema.reviews, schema.meta_reviews)
     )
     if not reviews:
-        which = " except by reviewers in conflict with the paper" if left_out else ""
+        which = " but those that are in conflict with the paper or set aside" if left_out else ""
         raise BadInputError(f"Decisions need reviews, and there are none{which}.")
     form = _form(reviews, settings)
     _standardise(reviews, metas, form)

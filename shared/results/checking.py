@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import sqlalchemy as sa
-from pydantic import TypeAdapter
 
 from peerage.shared.api.extensions import CHECKS
 from peerage.shared.domain.fields import storable
@@ -20,8 +19,6 @@ from peerage.shared.runtime.jobs.requests import CheckPassRequest
 from peerage.shared.runtime.jobs.work import Done, Wait, Work
 from peerage.shared.storage import schema
 from peerage.shared.storage.database import Tx, Values, insert_many, upsert
-
-NOTICES = TypeAdapter(list[Notice])
 
 _LONGEST_TEXT = 20_000  # characters
 _WEIGHT_STEPS = 1000
@@ -62,7 +59,7 @@ def run_pass(
         "service": service,
         "versions": read,
         "checked": material.count,
-        "notices": NOTICES.dump_python(list(material.notices), mode="json"),
+        "notices": check_passes.NOTICES.dump_python(list(material.notices), mode="json"),
         "memo": material.memo,
         "seconds": time.perf_counter() - started,
     }

@@ -7,8 +7,9 @@ from peerage.shared.api.decisions import StoredOverride
 from peerage.shared.api.records import Override
 from peerage.shared.api.settings import DecisionSettings
 from peerage.shared.domain.ids import natural_key
-from peerage.shared.domain.people import Paper
+from peerage.shared.domain.people import PairIds, Paper
 from peerage.shared.domain.scope import Scope
+from peerage.shared.notices import DecisionNotice
 from peerage.shared.records import pairs, queries, reviews, versions
 from peerage.shared.records.conflicts import CONFLICT_KINDS, conflicts_of
 from peerage.shared.records.participants import participants_of
@@ -19,7 +20,7 @@ from peerage.shared.storage import schema
 from peerage.shared.storage.database import Tx
 
 # The kinds of record that decide which reviews there are, and which of them count.
-COUNTING_KINDS = *CONFLICT_KINDS, "papers", "reviews", "meta_reviews"
+COUNTING_KINDS = *CONFLICT_KINDS, "papers", "reviews", "meta_reviews", "declines"
 
 
 def of_papers(papers: Iterable[Paper]) -> Section:
@@ -47,9 +48,17 @@ def conflicted_reviews(tx: Tx, scope: Scope) -> list[Flaw]:
 
 
 def counted_reviews(tx: Tx, scope: Scope, settings: DecisionSettings) -> reviews.ScoredReviews:
-    """Reads and scores the reviews, without those whose writer is in conflict with the paper."""
+    """Reads and scores the reviews, without those that are in conflict or set aside."""
+    scored = reviews.load(tx, scope, settings, _not_counted(tx, scope))
+    papers = participants_of(tx, scope).papers
+    aside = sorted(pairs.set_aside(tx, scope) & pairs.reviewed(tx, scope))
+    told = [DecisionNotice.REVIEWS_SET_ASIDE(*pair) for pair in aside if pair[0] in papers]
+    return scored._replace(notices=[*scored.notices, *told])
+
+
+def _not_counted(tx: Tx, scope: Scope) -> set[PairIds]:
     conflicted = {(each.paper, each.reviewer) for each in conflicted_reviews(tx, scope)}
-    return reviews.load(tx, scope, settings, conflicted)
+    return conflicted | pairs.set_aside(tx, scope)
 
 
 def usual_panel_size(tx: Tx, scope: Scope) -> int:
@@ -79,8 +88,7 @@ def awaited_reviews(tx: Tx, scope: Scope) -> dict[str, int]:
 @versions.cached_until_changed(*COUNTING_KINDS)
 def review_counts(tx: Tx, scope: Scope) -> Counter[str]:
     """Returns how many of each paper's reviews count."""
-    conflicted = {(each.paper, each.reviewer) for each in conflicted_reviews(tx, scope)}
-    return Counter(paper for paper, _ in _written(tx, scope) - conflicted)
+    return Counter(paper for paper, _ in _written(tx, scope) - _not_counted(tx, scope))
 
 
 @versions.cached_until_changed("papers", "reviews")

@@ -217,8 +217,8 @@ _MATCHING_READS = {
 }
 _DECISIONS_READS = {
     "papers": ("papers",),
-    "reviews": ("papers", "reviews", "meta_reviews"),
-    "rejected": ("papers", "reviews", "meta_reviews"),
+    "reviews": ("papers", "reviews", "meta_reviews", "declines"),
+    "rejected": ("papers", "reviews", "meta_reviews", "declines"),
     "awaited": None,
     "overrides": ("papers", "overrides"),
 }

@@ -194,7 +194,7 @@ def checker(
         pairs.declines(tx, scope),
         pairs.assigned(tx, scope),
         pairs.proposed(tx, scope) if settings.keep_proposed else set(),
-        pairs.reviewed(tx, scope),
+        pairs.reviewed_and_kept(tx, scope),
         pairs.meta_reviewed(tx, scope),
         authors_of(tx, scope),
         apart_of(tx, scope),
@@ -205,7 +205,7 @@ def checker(
 def flaws_of(tx: Tx, scope: Scope, run: StoredAssignment) -> list[Flaw]:
     """Returns all that is wrong with a run's seats under its own settings."""
     # Reviews arrive for weeks. Only those on a seat at risk are part of the cache's key.
-    written = _seats_at_risk(tx, scope, run.id) & pairs.reviewed(tx, scope)
+    written = _seats_at_risk(tx, scope, run.id) & pairs.reviewed_and_kept(tx, scope)
     return _flaws(
         tx, scope, run.id, run.summary.settings.model_dump_json(exclude_unset=True), written
     )
@@ -283,7 +283,7 @@ def never_seated(tx: Tx, scope: Scope, also_seated: Iterable[PairIds] = ()) -> s
     A seat that a match gave somebody only because they had written its review does not count.
     """
     seated, participants = {*pairs.proposed(tx, scope), *also_seated}, participants_of(tx, scope)
-    reviewed, uninvited = pairs.reviewed(tx, scope), set[PairIds]()
+    reviewed, uninvited = pairs.reviewed_and_kept(tx, scope), set[PairIds]()
     if run := runs.ASSIGNMENT.current(tx, scope.conference):
         uninvited = reviewed.intersection(run.basis.never_seated)
         seated.update(seats_of(tx, scope, run.id))

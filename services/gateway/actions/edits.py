@@ -8,6 +8,7 @@ from pydantic import ValidationError
 
 from peerage.services.gateway.actions import records, revisions
 from peerage.services.gateway.actions.context import ActionContext
+from peerage.services.gateway.reporting import finding_views
 from peerage.services.gateway.reporting.field_text import as_text, fingerprint
 from peerage.shared.api.edits import Edit, SavedEdits, Undo
 from peerage.shared.api.records import Record
@@ -22,7 +23,7 @@ from peerage.shared.errors import (
     explain,
     shown,
 )
-from peerage.shared.records import queries, versions
+from peerage.shared.records import findings, queries, versions
 from peerage.shared.records.kinds import PAIR_KINDS, PAPERS, REVIEWERS, RecordKind
 from peerage.shared.results import runs
 from peerage.shared.storage.database import Tx
@@ -56,6 +57,12 @@ def undo(context: ActionContext, scope: Scope, change: Undo) -> Undo:
     """Takes a change back, unless a later change has built on it. Returns what would redo it."""
     with context.write() as tx:
         redo = apply(context, scope, change.edits).undo
+        if change.settlements:
+            query = finding_views.visible(tx, context.caller, scope)
+            paper_of = {row.id: row.paper for row in tx.execute(query)}
+            known = [each for each in change.settlements if each.finding in paper_of]
+            redo.settlements = findings.settle(tx, scope, known, paper_of)
+            context.audit(tx, scope.conference)
         current = runs.ASSIGNMENT.current(tx, scope.conference)
         if change.earlier and current and current.id != change.earlier:
             restored = revisions.restore(context, scope, change.earlier, if_current=change.made)

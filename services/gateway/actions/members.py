@@ -72,6 +72,8 @@ def set_decline(context: ActionContext, scope: Scope, decline: Decline, *, decli
             raise NotFoundError(f"{decline.reviewer} no longer reviews paper {decline.paper}.")
         if (decline.paper, decline.reviewer) in pairs.assigned(tx, scope):
             raise ForbiddenError("This reviewer is pinned to the paper. Ask an organizer.")
+        if (decline.paper, decline.reviewer) in pairs.set_aside(tx, scope):
+            raise ForbiddenError("An organizer has set this review aside. Ask an organizer.")
         if declined:
             writer.save_records(tx, scope, DECLINES, [given_values(decline)])
         else:

@@ -18,7 +18,9 @@ from peerage.shared.api.settings import (
     Section,
 )
 from peerage.shared.domain.scope import Scope
+from peerage.shared.errors import BadInputError, shown
 from peerage.shared.records import queries
+from peerage.shared.records.participants import participants_of
 from peerage.shared.results import run_settings, runs
 from peerage.shared.runtime.jobs import specs
 from peerage.shared.runtime.jobs.requests import OverrideWithdrawal
@@ -47,6 +49,13 @@ def start(context: ActionContext, scope: Scope, settings: Section) -> Job:
 def check(context: ActionContext, scope: Scope, settings: CheckSettings) -> Job:
     """Starts the checks. The settings are saved, as later arrivals are checked with them too."""
     with context.write_as_organizer(scope) as tx:
+        if right := settings.template_paper:
+            context.screen(tx, scope).require_open(right)
+            paper = participants_of(tx, scope).papers.get(right)
+            if not (paper and paper.pdf):
+                raise BadInputError(
+                    f"`checks.template_paper` is {shown(right)}, but no such paper has a PDF."
+                )
         if chosen := settings.chosen():
             conferences.change(context, scope, ConferenceChange(settings={"checks": chosen}))
         return context.submit(tx, scope, specs.CHECK.job(settings))

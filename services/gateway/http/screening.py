@@ -18,6 +18,9 @@ _HARMLESS = {"get_conference", "get_doubts", "show_papers", "suggest_topics", "s
 _HARMLESS |= {"show_settings", "show_rules", "download_template"}
 # These routes concern only the paper in their path, which `admit` checks.
 _OF_ONE_PAPER = {"explain_score", "rank_reviewers", "show_why", "suggest_candidates"}
+# These routes read through `finding_views.visible`, which applies the screen of each conference.
+_OF_FINDINGS = {"list_findings", "download_findings", "get_findings_page", "get_finding_picture"}
+_LISTED = _HARMLESS | _OF_ONE_PAPER | _OF_FINDINGS
 
 
 def admit(request: Request, screen: Screen) -> None:
@@ -33,4 +36,4 @@ def writes(route: APIRoute, method: str) -> bool:
 
 def _is_open(route: APIRoute, method: str) -> bool:
     takes_screen = not {"screen", "viewer"}.isdisjoint(inspect.signature(route.endpoint).parameters)
-    return writes(route, method) or takes_screen or route.name in _HARMLESS | _OF_ONE_PAPER
+    return writes(route, method) or takes_screen or route.name in _LISTED

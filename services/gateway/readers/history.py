@@ -10,20 +10,26 @@ from peerage.services.gateway.reporting import hidden_jobs, job_views
 from peerage.services.gateway.reporting.viewer import Viewer
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.resources import Job
+from peerage.shared.records import check_passes
 from peerage.shared.results import runs
 from peerage.shared.results.runs import StoredExport
+from peerage.shared.runtime.jobs import State
 from peerage.shared.storage import schema
 from peerage.shared.storage.database import Query, Row, Tx
 
 _DEFAULT_NAMES = {
     Kind.HARVEST: "Fetching publications",
     Kind.PREPARATION: "Preparing new texts for scoring",
+    Kind.CHECK: "Checking the submissions and reviews",
     Kind.SCORES: "Scoring expertise",
     Kind.EVALUATION: "Comparing models",
     Kind.ELICITATION: "Choosing papers to rate",
     Kind.DECISIONS: "Ranking the papers",
     Kind.OVERRIDE: "A chair's decision",
 }
+
+# While reviews arrive there are hundreds of these, so only a failed one is listed.
+_PASSES = [each.job.kind for each in check_passes.PASSES.values()]
 
 
 class NamedJob(NamedTuple):
@@ -65,6 +71,7 @@ def jobs(tx: Tx, viewer: Viewer, *conditions: Any, **match: object) -> list[Name
     query = (
         select_visible(tx, viewer, schema.jobs)
         .filter_by(parent_id=None, **match)
+        .where(job.kind.not_in(_PASSES) | (job.state == State.FAILED))
         .with_only_columns(*job["id", "kind", "state", "created_at", "name", "requested_by"])
         .add_columns(is_check.label("is_check"), by.label("by"))
         .outerjoin_from(schema.jobs, accounts, accounts.c.id == job.requested_by)
@@ -110,4 +117,5 @@ def exports(tx: Tx, conference: str, most: int) -> list[StoredExport]:
 
 def _name(job: Row, viewer: Viewer) -> str:
     default = "Check of files" if job.is_check else _DEFAULT_NAMES.get(job.kind)
-    return job_views.name_of(job, viewer.screen) or default or job.kind.capitalize()
+    by_kind: str = job.kind.replace("_", " ").capitalize()
+    return job_views.name_of(job, viewer.screen) or default or by_kind

@@ -12,6 +12,15 @@ class Term(NamedTuple):
 
 
 SETTINGS = {
+    "max_pages": Term("Page limit", "For the main text. If empty, length is not checked."),
+    "required_sections": Term("Required sections", "Headings, with commas between them."),
+    "exempt_sections": Term("Sections beyond the limit", "The main text ends at the first."),
+    "anonymous": Term("Submissions are anonymous", "A paper must not give its authors away."),
+    "max_submissions_per_author": Term("Most papers of one author", "If empty, there is no cap."),
+    "template_paper": Term("A paper with the right layout", "If empty, the commonest is taken."),
+    "other_conferences": Term(
+        "Compare with our other conferences", "Finds a paper that was submitted there too."
+    ),
     "model": Term("Method", "How papers are compared with each reviewer's publications."),
     "quick": Term("Score quickly", "With over 2,000 papers, saves time and ranks less well."),
     "learn_from_bids": Term("Learn from bids", "A bid counts as a rating of one's own expertise."),
@@ -105,6 +114,8 @@ OUTCOMES = {"accept": "accepted", "reject": "rejected", "undecided": "undecided"
 FILES = {
     "report.html": "The report, to read or to hand on",
     "found-conflicts.csv": "Every conflict, with its evidence",
+    "findings.csv": "What the checks have found in the submissions and reviews",
+    "findings.html": "The open findings with their evidence, to read or to hand on",
     "questions.csv": "The questions behind the suspected conflicts, to answer as same.csv",
     "assignment.csv": "Who reviews what",
     "assignment.json": "The assignment's figures and settings, for programs",
@@ -160,7 +171,7 @@ COLUMNS = sorted(
     {"first_name", "last_name", *(n for k in _KINDS for n in k.fields)} - {"answers", "earlier"}
 )
 _OF_GROUP = {"group_max": "Most of the group", "group_min": "Fewest of the group"}
-_SETTING = re.compile(r"`(?:(?:matching|decisions|scoring|conflicts|export)\.)?([^`]+)`")
+_SETTING = re.compile(r"`(?:(?:checks|matching|decisions|scoring|conflicts|export)\.)?([^`]+)`")
 # What mends a notice: the label of its link, and the page that the link leads to.
 ACTIONS = {
     "import": ("Import files", "import"),
@@ -168,6 +179,7 @@ ACTIONS = {
     "edit_committee": ("Open the committee", "reviewers"),
     "edit_settings": ("Open the settings", "settings"),
     "settle_conflicts": ("Settle conflicts", "conflicts"),
+    "settle_findings": ("Open the findings", "findings"),
     "score": ("Score again", "expertise"),
     "match": ("Match again", "assignment"),
     "refill": ("Refill the assignment", "assignment"),

@@ -7,7 +7,7 @@ from peerage.shared.api.settings import DecisionSettings
 from peerage.shared.domain import answers
 from peerage.shared.domain.forms import IJCNN, PLAIN, Form, FormQuestion
 from peerage.shared.domain.scope import Scope
-from peerage.shared.records import queries
+from peerage.shared.records import pairs, queries
 from peerage.shared.results import runs
 from peerage.shared.storage import schema
 from peerage.shared.storage.database import Row, Tx
@@ -41,6 +41,7 @@ class WrittenReview(NamedTuple):
     row: Row
     answers: list[Answer]
     has_weight: bool = False  # whether its confidence is a weight, as a platform's levels become
+    is_set_aside: bool = False
 
     @property
     def scale(self) -> str:
@@ -68,7 +69,10 @@ def of_paper(tx: Tx, scope: Scope, paper: str) -> list[WrittenReview]:
     as_weights = any(isinstance(each, float) and not each.is_integer() for each in confidences)
     return [
         WrittenReview(
-            row, answers_on(answers.form_of(row._asdict(), chosen), row._asdict()), as_weights
+            row,
+            answers_on(answers.form_of(row._asdict(), chosen), row._asdict()),
+            as_weights,
+            (paper, row.reviewer) in pairs.set_aside(tx, scope),
         )
         for row in tx.execute(query.order_by(schema.reviews.c.reviewer))
     ]

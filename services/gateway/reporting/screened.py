@@ -67,6 +67,8 @@ def summary(tx: Tx, run: AnyRun, screen: Screen) -> Any:
             shown["differences"] = _of_open_papers(whole.differences, screen)
             sender = tx.scalar(sa.select(schema.jobs.c.requested_by).filter_by(id=run.id))
             shown["untold"] = whole.untold if sender in screen.callers else []
+        case Kind.CHECK:
+            shown = {"open": {}, "reviews": 0}
         case Kind.SCORES:
             shown["best_scores"] = runs.histogram([])
             shown["coverage"] = _with(

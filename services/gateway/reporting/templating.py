@@ -11,8 +11,9 @@ import jinja2
 import platformdirs
 from jinja2.bccache import Bucket
 
-from peerage.services.gateway.reporting import glossary, plots
+from peerage.services.gateway.reporting import glossary, marking, plots
 from peerage.services.gateway.reporting.field_text import as_text, fingerprint
+from peerage.shared.api.extensions import CHECKS
 from peerage.shared.domain.scales import BIDS
 from peerage.shared.errors import counted, listed
 
@@ -61,7 +62,9 @@ def _templates() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals.update(plots=plots, glossary=glossary, bid_labels=BIDS.labels)
+    environment.globals.update(
+        plots=plots, glossary=glossary, checks=CHECKS, bid_labels=BIDS.labels
+    )
     environment.filters |= {
         "figure": _figure,
         "listed": listed,
@@ -71,6 +74,7 @@ def _templates() -> jinja2.Environment:
         "when": _when,
         "as_text": as_text,
         "fingerprint": fingerprint,
+        "marked": marking.marked,
         "combined": operator.or_,
     }
     return environment

@@ -5,10 +5,8 @@ import sqlalchemy as sa
 from peerage.shared.api.findings import CheckSummary
 from peerage.shared.api.settings import CheckSettings
 from peerage.shared.errors import BadInputError
-from peerage.shared.records import check_passes, findings, queries, versions
+from peerage.shared.records import check_passes, findings, queries
 from peerage.shared.results import runs
-from peerage.shared.results.checking import NOTICES
-from peerage.shared.results.runs import Basis
 from peerage.shared.runtime.jobs import missed
 from peerage.shared.runtime.jobs.requests import CheckPassRequest
 from peerage.shared.runtime.jobs.work import Done, Wait, Work
@@ -27,11 +25,8 @@ def run_check(work: Work, _: CheckSettings) -> Done | Wait:
         if not tx.scalar(sa.select(schema.jobs.c.id).filter_by(parent_id=work.id).limit(1)):
             passes = [check_passes.PASSES[name].job.job(CheckPassRequest()) for name in services]
             return Wait(passes, "Checking", until=0.95)
-        latest = check_passes.latest(tx, scope)
-        checked = {service: row.checked for service, row in latest.items()}
-        notices = missed.notices(tx, work.id)
-        for service in sorted(latest):
-            notices += NOTICES.validate_python(latest[service].notices)
+        checked = {service: row.checked for service, row in check_passes.latest(tx, scope).items()}
+        notices = [*missed.notices(tx, work.id), *check_passes.notices(tx, scope)]
         summary = CheckSummary(
             settings=queries.settings(tx, scope, {}).checks,
             pdfs=checked.get("ingest", 0),
@@ -39,5 +34,4 @@ def run_check(work: Work, _: CheckSettings) -> Done | Wait:
             reviews=checked.get("decisions", 0),
             open=findings.open_counts(tx, findings.select(scope)),
         )
-        basis = Basis(versions=versions.current(tx, scope))
-    return Done(lambda tx: runs.CHECK.save(tx, work, summary, notices, {}, basis))
+    return Done(lambda tx: runs.CHECK.save(tx, work, summary, notices, {}))

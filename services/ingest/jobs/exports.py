@@ -14,6 +14,7 @@ from peerage.services.ingest.platforms import (
 from peerage.services.ingest.platforms.outgoing import OutgoingResults
 from peerage.shared.api.assignments import CURRENT, PROBLEMS, AssignedPair
 from peerage.shared.api.decisions import PaperDecision
+from peerage.shared.api.findings import Finding, open_findings
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.resources import ExportRequest
 from peerage.shared.domain.hierarchy import SENIOR, lasting_seniors
@@ -21,7 +22,7 @@ from peerage.shared.errors import BadInputError, ValidationReport
 from peerage.shared.files.spreadsheets import csv_chunks
 from peerage.shared.identity import keys
 from peerage.shared.notices import ExportNotice
-from peerage.shared.records import queries, versions
+from peerage.shared.records import findings, queries, versions
 from peerage.shared.records.participants import participants_of
 from peerage.shared.records.screens import Screen, screen_of
 from peerage.shared.results import freshness, runs
@@ -58,6 +59,10 @@ def run_export(work: Work, request: ExportRequest) -> Done:
                 "There is nothing to export: make an assignment or decisions first."
             )
         _warn_of_missing_data(tx, work, request, screen, report)
+        strong = findings.having(
+            findings.select(scope, screen.hidden), state="open", strength="strong"
+        )
+        report.note(*open_findings(Finding(**row) for row in tx.execute(strong).mappings()))
         faults = [
             f for run in sources.values() if run for f in _faults(tx, work, run, screen, report)
         ]

@@ -64,7 +64,7 @@ def _of_conflicts(tx: Tx, scope: Scope, run: StoredDecisions) -> Iterator[Flaw]:
 def _of_reviews(tx: Tx, scope: Scope, run: StoredDecisions, changes: Changes) -> Iterator[Flaw]:
     if "reviews" not in changes.touched:
         return
-    papers = participants_of(tx, scope).papers
+    papers, set_aside = participants_of(tx, scope).papers, pairs.set_aside(tx, scope)
     # `_of_conflicts` reports the reviews that began or ceased to count through a conflict.
     conflicted = {each[1:3] for each in (*(run.basis.known or ()), *conflicted_reviews(tx, scope))}
     changed = set()
@@ -72,7 +72,8 @@ def _of_reviews(tx: Tx, scope: Scope, run: StoredDecisions, changes: Changes) ->
         changed.add(paper)
         for (_, reviewer), old, new in differences(then or {}, now or {}):
             if paper in papers and (paper, reviewer) not in conflicted:
-                what = _change(old, new, "is new", "was deleted", "has other scores")
+                gone = "is set aside" if (paper, reviewer) in set_aside else "was deleted"
+                what = _change(old, new, "is new", gone, "has other scores")
                 yield Flaw("reviews", paper, reviewer, what)
     if run.summary.undecided is not None:
         for paper, _, _ in changes.of("rejected"):

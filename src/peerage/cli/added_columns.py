@@ -10,7 +10,7 @@ from peerage.shared.domain.id_resolver import IdResolver
 from peerage.shared.errors import listed, shown
 from peerage.shared.files.spreadsheets import escape_formula, unescape_formula
 
-Key = tuple[str, ...]  # a paper's id, and in assignment.csv also a reviewer's
+Key = tuple[str, ...]  # a paper's id, with a reviewer's in assignment.csv; or a finding's id
 
 
 @dataclass(frozen=True)
@@ -44,6 +44,7 @@ def carry_over(earlier: EarlierTable, path: Path, own_columns: Collection[str] =
     key_at = [header.index(name) for name in earlier.key_columns]
     keys = [tuple(unescape_formula(row[at]) for at in key_at) for row in rows]
     resolvers = [IdResolver.of(key[n] for key in keys) for n in range(len(key_at))]
+    noun = "paper" if "paper" in earlier.key_columns else "finding"
     free, carried, left_over = set(keys), {}, []
     for given, cells in earlier.rows:
         key = tuple(ids.spelling_of(name) for ids, name in zip(resolvers, given, strict=True))
@@ -53,7 +54,7 @@ def carry_over(earlier: EarlierTable, path: Path, own_columns: Collection[str] =
             free.remove(key)
             carried[key] = values
         else:
-            row = " on ".join(filter(None, [*key[1:], f"paper {key[0]}"]))
+            row = " on ".join(filter(None, [*key[1:], f"{noun} {key[0]}"]))
             lost = ", ".join(f"{earlier.header[at]}: {cells[at]}" for at in added if cells[at])
             left_over.append(f"The new {path.name} has no row for what you wrote of {row} ({lost})")
     names = [earlier.header[at] for at in added]

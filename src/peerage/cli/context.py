@@ -6,8 +6,10 @@ from http import HTTPStatus
 from pathlib import Path
 
 from peerage.cli import added_columns, push_files, result_files
+from peerage.cli.added_columns import EarlierTable
 from peerage.cli.earlier_results import EarlierResults
 from peerage.cli.history import Inheritance
+from peerage.cli.marked_findings import MarkedFindings
 from peerage.cli.options import Options
 from peerage.cli.out_folder import OutFolder
 from peerage.cli.terminal import say, say_warnings
@@ -25,6 +27,7 @@ class Context:
     out: OutFolder
     earlier: EarlierResults | None  # the results in --since
     fingerprint: dict[str, str] | None  # of the conference folder, if it was pulled from a site
+    marked: MarkedFindings  # the findings that the chair has dismissed in earlier results
     inheritance: Inheritance  # The import adds this command's own --set and --plan.
 
     def current(self, kind: type[Result]) -> Result | None:
@@ -53,19 +56,23 @@ class Context:
             say(label, text)
 
     def carry_over_columns(
-        self, earlier: EarlierResults, name: str, own_columns: Collection[str] = ()
+        self, earlier: EarlierTable, name: str, own_columns: Collection[str] = ()
     ) -> None:
         """Copies the columns that the chair added to an earlier table into its new version."""
         path = self.out.scratch / name
-        if said := added_columns.carry_over(earlier.tables[name], path, own_columns):
+        if said := added_columns.carry_over(earlier, path, own_columns):
             self.out.with_edits.add(name)
             say("Kept", said[0])
             say_warnings(said[1:])
 
-    def hand_on(self, stage: str, run: AssignmentRun | DecisionsRun) -> None:
-        """Records what --since and `peerage push` need of a new assignment or new decisions."""
+    def pass_choices_on(self) -> None:
+        """Records the choices of --set and --plan for later commands."""
         self.out.history.folder = str(self.folder.resolve())
         self.out.history.inheritance = self.inheritance
+
+    def hand_on(self, stage: str, run: AssignmentRun | DecisionsRun) -> None:
+        """Records what --since and `peerage push` need of a new assignment or new decisions."""
+        self.pass_choices_on()
         if self.fingerprint is not None:
             results = push_files.of_run(self.client, self.conference, run)
             results.folder = self.fingerprint

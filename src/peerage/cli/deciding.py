@@ -52,7 +52,7 @@ def decide(context: Context) -> None:
             "to accept or reject a paper yourself, add it to the folder's overrides.csv",
         )
     if earlier and changes is not None:
-        context.carry_over_columns(earlier, DECISIONS)
+        context.carry_over_columns(earlier.tables[DECISIONS], DECISIONS)
         write_csv(out.scratch / DECISION_CHANGES, ("paper", "before", "after"), changes)
         say("Changes", f"{counted(len(changes), 'decision')}, in {DECISION_CHANGES}")
     out.history.decisions = {row.paper: (row.decision, row.tier or "") for row in rows}

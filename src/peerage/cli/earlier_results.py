@@ -142,7 +142,7 @@ def read_table(
     header = found[0].columns if found else []
     cells = [(Place(t.file, number), t.columns, own) for t in found for number, own in t.rows()]
     records = [(place, dict(zip(names, own, strict=True))) for place, names, own in cells]
-    key_columns = [field for field in ("paper", "reviewer") if field in columns.required]
+    key_columns = [field for field in ("paper", "reviewer", "id") if field in columns.required]
     spellings = {field: plain_ids({row[field] for _, row in records}) for field in key_columns}
     rows = [
         (place, row | {field: own[row[field]] for field, own in spellings.items()})

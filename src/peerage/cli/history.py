@@ -8,7 +8,7 @@ import json
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import BaseModel, ValidationError
 from python_calamine import CalamineError, CalamineWorkbook
@@ -28,9 +28,10 @@ HISTORY = "history.json"
 
 # By command: the sections of the settings that it does not inherit without --since.
 _OWN_SECTIONS = {
+    "check": ("checks",),
     "match": ("conflicts", "scoring", "matching"),
     "decide": ("decisions", "export"),
-    "run": ("conflicts", "scoring", "matching", "decisions", "export"),
+    "run": ("checks", "conflicts", "scoring", "matching", "decisions", "export"),
     "progress": (),
 }
 # Where the last release stored each section of the settings, and its defaults that have changed.
@@ -63,6 +64,11 @@ class WrittenAssignment(BaseModel):
     run: str | None = None
 
 
+class WrittenFinding(NamedTuple):
+    state: str
+    note: str
+
+
 class History(BaseModel):
     folder: str | None = None  # the conference folder
     files: dict[str, str] = {}  # the digest of each result file, as peerage wrote it
@@ -71,6 +77,7 @@ class History(BaseModel):
     inheritance: Inheritance = Inheritance()
     assignment: WrittenAssignment = WrittenAssignment()
     decisions: dict[str, tuple[str, str]] = {}  # by paper: the decision and the tier, as written
+    findings: dict[str, WrittenFinding] = {}  # by id: as written, with all earlier dismissals
     acknowledged: set[str] = set()  # the ids of the notices that are not printed again
 
     def inherited_without_since(self, command: str, folder: Path) -> Inheritance:

@@ -53,7 +53,7 @@ def ingest(context: Context, *, prepare: bool) -> list[str]:
     context.inheritance = Inheritance(
         settings=settings, planned=planned, conference=conference, exported=inherited.exported
     )
-    return list(inventory.stages)
+    return [*(["checks"] if inventory.can_be_checked else []), *inventory.stages]
 
 
 def dry_run(context: Context) -> None:
@@ -87,6 +87,7 @@ def _import_folder(context: Context, folder: Path, **how: bool) -> None:
         excluded,
         encoding=options.encoding,
         columns=ImportOptions(column=options.columns).mapping,
+        check=bool(options.server),  # An embedded server ends with the command.
         **how,
     )
     imported = follow("Importing", start)

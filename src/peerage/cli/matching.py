@@ -97,7 +97,7 @@ def match(context: Context, expected: str | None) -> int:
 
 def _save_changes(context: Context, earlier: EarlierResults, run: AssignmentRun) -> None:
     """Carries the chair's edits over to a refilled assignment, and writes changes.csv."""
-    context.carry_over_columns(earlier, ASSIGNMENT, earlier.assignment.columns)
+    context.carry_over_columns(earlier.tables[ASSIGNMENT], ASSIGNMENT, earlier.assignment.columns)
     if earlier.has_edited_seats:
         context.out.with_edits.add(ASSIGNMENT)
     write_models(context.out.scratch / CHANGES, Change, run.changes)

@@ -11,10 +11,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from peerage.cli import (
+    checking,
     deciding,
     earlier_results,
     exporting,
     ingestion,
+    marked_findings,
     matching,
     out_folder,
     progress,
@@ -25,12 +27,16 @@ from peerage.cli import (
 )
 from peerage.cli.connections import connect, follow, require_conference
 from peerage.cli.context import Context
+from peerage.cli.earlier_results import EarlierResults
 from peerage.cli.history import load_history
+from peerage.cli.marked_findings import MarkedFindings
 from peerage.cli.options import Options, check
 from peerage.cli.out_folder import OutFolder
 from peerage.cli.result_files import (
     ASSIGNMENT,
     DECISIONS,
+    FINDINGS,
+    FINDINGS_PAGE,
     FOUND_CONFLICTS,
     PAPERS,
     QUESTIONS,
@@ -53,18 +59,24 @@ class _Command(NamedTuple):
     last_service: str = "ingest"  # An embedded server starts this worker in advance.
     continues_from: Sequence[str] = ()  # the files that it reads in --since
     scores_first: bool = False  # if the conference has the texts for it
+    report: str = REPORT  # the file to open first
 
 
 _COMMANDS = {
-    "run": _Command(["matching", "decisions"], continues_from=[ASSIGNMENT, DECISIONS]),
+    "run": _Command(["checks", "matching", "decisions"], continues_from=[ASSIGNMENT, DECISIONS]),
     "ingest": _Command(),
+    "check": _Command(
+        ["checks"], "scoring", [FINDINGS, ASSIGNMENT, DECISIONS], report=FINDINGS_PAGE
+    ),
     "score": _Command(["scoring"], "scoring"),
     "evaluate": _Command(["evaluation"]),
     "elicit": _Command(["elicitation"], scores_first=True),
     "match": _Command(["matching"], "matching", [ASSIGNMENT], scores_first=True),
     "audit": _Command(["audit"], scores_first=True),
     "decide": _Command(["decisions"], "decisions", [DECISIONS, ASSIGNMENT]),
-    "progress": _Command(["progress"], "matching", [ASSIGNMENT]),
+    "progress": _Command(
+        ["progress"], "matching", [ASSIGNMENT], report="owed.csv and attention.csv"
+    ),
 }
 _LISTING_CONFLICTS = "run", "ingest", "match"
 _RUNS_THAT_GO_STALE: dict[str, type[Run]] = {
@@ -97,7 +109,11 @@ def run(command: str, folder: Path, options: Options) -> int:
     operating_system.interrupt_when_ended()
     fingerprint = pulled.fingerprint(folder) if pulled.is_pulled(folder) else None
     with out_folder.opened(options.out, folder) as out:
-        _refuse_to_overwrite(out, command, options)
+        stages = list(_COMMANDS[command].stages)
+        if command == "match" and (options.export or fingerprint):  # It is to go to a platform.
+            stages.insert(0, "checks")
+        marked = _marked_findings(out, options, earlier) if "checks" in stages else MarkedFindings()
+        _refuse_to_overwrite(out, command, stages, options)
         inherited = out.history.inherited_without_since(command, folder)
         if earlier:
             inherited = earlier.history.inheritance
@@ -105,16 +121,15 @@ def run(command: str, folder: Path, options: Options) -> int:
         with _connect(command, folder, options) as client:
             conference = _conference(client, folder, options.conference)
             context = Context(
-                client, conference, folder, options, out, earlier, fingerprint, inherited
+                client, conference, folder, options, out, earlier, fingerprint, marked, inherited
             )
             if options.dry_run:
                 ingestion.dry_run(context)
                 return 0
-            status = _run_command(context, command)
+            status = _run_command(context, command, stages)
             for notice in out.notices.acknowledge() if options.acknowledge else ():
                 client.acknowledge(conference, notice)
-    first = "owed.csv and attention.csv" if command == "progress" else REPORT
-    say("Results", f"{options.out}, starting with {first}")
+    say("Results", f"{options.out}, starting with {_COMMANDS[command].report}")
     return status
 
 
@@ -135,11 +150,22 @@ def _connect(command: str, folder: Path, options: Options) -> AbstractContextMan
     return connect(options.server, options.data, options.conference, warm, in_threads)
 
 
-def _refuse_to_overwrite(out: OutFolder, command: str, options: Options) -> None:
+def _marked_findings(
+    out: OutFolder, options: Options, earlier: EarlierResults | None
+) -> MarkedFindings:
+    """Reads the dismissals in --since, or else in --out."""
+    results, history = out.path, out.history
+    if options.since and earlier and earlier.history.findings:
+        results, history = options.since, earlier.history
+    if FINDINGS in history.files:
+        out.mark_as_input(results / FINDINGS)
+    return marked_findings.read(results, history, options.encoding)
+
+
+def _refuse_to_overwrite(out: OutFolder, command: str, stages: list[str], options: Options) -> None:
     """Refuses at once if one of the command's result files would overwrite somebody's work."""
     if options.dry_run:
         return
-    stages = _COMMANDS[command].stages
     names = [name for stage in stages for name in result_files.ALWAYS[stage]]
     names += () if command == "progress" else result_files.OF_CONFERENCE
     names += [QUESTIONS] if command in _LISTING_CONFLICTS else []
@@ -159,7 +185,7 @@ def _conference(client: Client, folder: Path, chosen: str | None) -> str:
     return require_conference(client, chosen)
 
 
-def _run_command(context: Context, command: str) -> int:
+def _run_command(context: Context, command: str, own_stages: list[str]) -> int:
     """Imports the folder, runs the command's stages, and returns the exit status."""
     client, conference = context.client, context.conference
     options, out, earlier = context.options, context.out, context.earlier
@@ -169,7 +195,9 @@ def _run_command(context: Context, command: str) -> int:
         _report_progress(context, ready)
         return 0
     scoring = ["scoring"] if "scoring" in ready and _COMMANDS[command].scores_first else []
-    stages = ready if command == "run" else [*scoring, *_COMMANDS[command].stages]
+    stages = ready if command == "run" else [*scoring, *own_stages]
+    if options.before_deciding or (command != "check" and "checks" not in ready):
+        stages = [name for name in stages if name != "checks"]
     if "decisions" in stages and earlier:
         deciding.prepare(context, earlier, will_match="matching" in stages)
     tables = [PAPERS, REVIEWERS] + ([FOUND_CONFLICTS] if command in _LISTING_CONFLICTS else [])
@@ -183,6 +211,7 @@ def _run_command(context: Context, command: str) -> int:
         )
     if options.before_deciding and status == 0:
         options.before_deciding(client, conference)
+        checking.check(context)
         deciding.decide(context)
     if options.export:
         if "decisions" in stages or ("matching" in stages and status == 0):
@@ -212,7 +241,9 @@ def _run_stages(context: Context, stages: list[str], expected: str | None) -> in
     is_refill = context.options.conference and earlier and earlier.pairs is not None
     refill_scores = is_refill and "scoring" in stages and "matching" in stages
     for name in stages:
-        if name == "matching":
+        if name == "checks":
+            checking.check(context)
+        elif name == "matching":
             status = matching.match(context, expected)
         elif name == "decisions":
             deciding.decide(context)

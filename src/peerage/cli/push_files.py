@@ -8,6 +8,7 @@ from peerage.cli.result_files import ASSIGNMENT, DECISIONS, FOR_PUSH, SENIORS
 from peerage.client import Client
 from peerage.live.results import Results, Verdict
 from peerage.shared.api.decisions import contested
+from peerage.shared.api.findings import open_findings
 from peerage.shared.api.notices import worded
 from peerage.shared.api.results import AssignmentRun, DecisionsRun
 from peerage.shared.domain.people import addresses_of
@@ -24,7 +25,8 @@ def of_run(client: Client, conference: str, run: AssignmentRun | DecisionsRun) -
     papers = list(client.records(conference, "papers"))
     on_site = {paper["id"]: paper.get("decided_as") for paper in papers}
     closed = {p["id"]: p.get("decided_as") for p in papers if p["status"] == EARLY_REJECTED}
-    results = Results()
+    strong = client.findings(conference, state="open", strength="strong")
+    results = Results(warnings=worded(open_findings(strong)).warnings)
     if isinstance(run, DecisionsRun):
         rows = [
             r for r in client.decisions(run) if r.decision == "accept" or not closed.get(r.paper)

@@ -16,6 +16,7 @@ _OF_ASSIGNMENTS = [name for each in PLATFORMS.values() for name in each.assignme
 _OF_DECISIONS = [name for each in PLATFORMS.values() for name in each.decision_files.split()]
 EXPORTED = {*_OF_ASSIGNMENTS, *_OF_DECISIONS}
 REPORT, NOTICES, QUESTIONS = "report.html", "notices.csv", "questions.csv"
+FINDINGS, FINDINGS_PAGE = "findings.csv", "findings.html"
 FOR_PUSH = {"matching": "push-assignment.json", "decisions": "push-decisions.json"}
 OLD_SEATS = "seats.json"  # Only the last release wrote it. history.json has taken its place.
 
@@ -23,6 +24,7 @@ PAPERS, REVIEWERS = "papers.csv", "reviewers.csv"
 OF_CONFERENCE = PAPERS, REVIEWERS, REPORT
 # By stage: the files that it writes whenever it succeeds.
 ALWAYS = {
+    "checks": [FINDINGS, FINDINGS_PAGE],
     "scoring": ["scores.npz", "scores.json"],
     "evaluation": ["evaluation.json"],
     "elicitation": ["elicitation.csv", "elicitation.json"],

@@ -124,6 +124,11 @@ def _add_command(name: str, help: str, option_names: str = _USUAL) -> None:
 
 _add_command("run", "Run every stage that the folder has data for.", f"{_USUAL} since plan")
 _add_command("ingest", "Read and check the folder, PDFs included.")
+_add_command(
+    "check",
+    "Find submissions that break the rules, and reviews that need a second look.",
+    f"{_USUAL} since",
+)
 _add_command("score", "Score every reviewer's expertise on every paper.")
 _add_command("elicit", "Choose the papers that each reviewer should rate their expertise on.")
 _add_command(

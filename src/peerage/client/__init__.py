@@ -31,7 +31,7 @@ from peerage.shared.api.decisions import (
     StoredOverride,
     Variances,
 )
-from peerage.shared.api.edits import Edit, SavedEdits, Undo
+from peerage.shared.api.edits import Edit, SavedEdits, Settled, Undo
 from peerage.shared.api.expertise import (
     ClosePublication,
     Coverage,
@@ -41,6 +41,7 @@ from peerage.shared.api.expertise import (
     ScoreTable,
     TellingWord,
 )
+from peerage.shared.api.findings import Finding, FindingCounts, Settlement
 from peerage.shared.api.integration import Webhook
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.notices import NoticeGroup, NoticeItem
@@ -72,6 +73,7 @@ from peerage.shared.api.resources import (
 from peerage.shared.api.results import (
     AssignmentRun,
     AuditRun,
+    CheckRun,
     DecisionsRun,
     ElicitationRun,
     EvaluationRun,
@@ -83,6 +85,7 @@ from peerage.shared.api.results import (
     Staleness,
 )
 from peerage.shared.api.settings import (
+    CheckSettings,
     ConflictSettings,
     DecisionSettings,
     ElicitationSettings,
@@ -112,6 +115,8 @@ __all__ = [
     "Candidate",
     "Change",
     "Changes",
+    "CheckRun",
+    "CheckSettings",
     "Client",
     "ClosePublication",
     "Comparison",
@@ -136,6 +141,8 @@ __all__ = [
     "ExportRun",
     "ExportSettings",
     "Fault",
+    "Finding",
+    "FindingCounts",
     "Fix",
     "Form",
     "FormQuestion",
@@ -183,6 +190,8 @@ __all__ = [
     "ScoresRun",
     "ScoringSettings",
     "Settings",
+    "Settled",
+    "Settlement",
     "Shortage",
     "SimilarReviews",
     "SoftCost",

@@ -23,9 +23,9 @@ from peerage.shared.api.assignments import (
 )
 from peerage.shared.api.conflicts import Doubts, FoundConflict, Moved
 from peerage.shared.api.decisions import CalibratedReview, PaperDecision, ReviewerBias
-from peerage.shared.api.edits import Edit, SavedEdits, Undo
+from peerage.shared.api.edits import Edit, SavedEdits, Settled, Undo
 from peerage.shared.api.expertise import Explanation, RankedPair, ScoreTable
-from peerage.shared.api.findings import Finding
+from peerage.shared.api.findings import Finding, Outcome
 from peerage.shared.api.integration import Webhook
 from peerage.shared.api.progress import Progress
 from peerage.shared.api.questions import Answered, OpenQuestion, Same
@@ -129,9 +129,9 @@ class Client:
     ) -> Pending[ImportRun]:
         """Imports a conference folder, without the subfolders in `exclude`, or a zip of one.
 
-        The options are `dry_run`, `replace`, `sync` and `prepare`. `encoding` is that of the text
-        files that are not Unicode; by default it is detected. `columns` says which column each
-        heading in the files means.
+        The options are `dry_run`, `replace`, `sync`, `prepare` and `check`. `encoding` is that of
+        the text files that are not Unicode; by default it is detected. `columns` says which column
+        each heading in the files means.
         """
         upload = "application/zip", lambda: packed(Path(folder), exclude, self.session.link_token)
         mapping = [f"{heading}={name}" for heading, name in (columns or {}).items()]
@@ -249,6 +249,20 @@ class Client:
     def findings(self, conference: str, **filters: str) -> Iterator[Finding]:
         """Yields the findings, strongest first. It takes `state`, `check`, `strength`, `paper`."""
         return self._list(Finding, path(conference, "findings"), **filters)
+
+    def settle(
+        self, conference: str, state: Outcome, *findings: str, **options: str | None
+    ) -> Settled:
+        """Gives findings a state: those with these ids, or all open ones of a `check`.
+
+        It also takes `strength` and `note`. The reply's `undo` takes that back.
+        """
+        body = {"state": state, "findings": findings, **options}
+        return self._post(Settled, path(conference, "settlements"), json=body)
+
+    def download_picture(self, conference: str, finding: str, target: Path | str) -> None:
+        """Saves a PNG of a finding's page, with the place marked."""
+        self.session.download(path(conference, "findings", finding, "picture.png"), Path(target))
 
     def score(self, conference: str, **settings: Any) -> Pending[ScoresRun]:
         """Starts scoring every reviewer's expertise on every paper."""

@@ -9,7 +9,7 @@ from peerage.services.gateway.http import transfers
 from peerage.services.gateway.http.access import ScopeDep, ViewerDep
 from peerage.services.gateway.http.paths import PathId
 from peerage.services.gateway.readers import history
-from peerage.services.gateway.reporting import job_views, run_views
+from peerage.services.gateway.reporting import finding_views, job_views, run_views
 from peerage.shared.api.extensions import PLATFORMS
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.resources import ExportRequest
@@ -28,10 +28,12 @@ def show_exports(scope: ScopeDep, viewer: ViewerDep, page: PageDep) -> Response:
         latest = {kind: run_views.latest(tx, viewer, kind) for kind in kinds}
         exports = history.exports(tx, scope.conference, _EXPORTS_LISTED)
         named_runs = history.assignment_runs(tx, viewer)
+        strong = finding_views.strong_and_open(tx, page.caller, scope)
     return page.render(
         "exports",
         scope,
         exports=exports,
+        findings=strong,
         named_runs=named_runs,
         platforms={name: platform.title for name, platform in PLATFORMS.items()},
         **latest,

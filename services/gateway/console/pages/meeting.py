@@ -11,7 +11,7 @@ from peerage.services.gateway.console.toolkit.routes import OrganizerRoute, rout
 from peerage.services.gateway.http.access import ScopeDep, ViewerDep
 from peerage.services.gateway.http.paths import PathId
 from peerage.services.gateway.readers import history, results, stored
-from peerage.services.gateway.reporting import review_views, run_views
+from peerage.services.gateway.reporting import finding_views, review_views, run_views
 from peerage.services.gateway.reporting.glossary import OUTCOMES
 from peerage.services.gateway.reporting.names import Names
 from peerage.services.gateway.reporting.viewer import Viewer
@@ -81,6 +81,7 @@ def show_meeting(
             verdict=latest_decision(tx, viewer, paper),
             reviews=review_views.of_paper(tx, scope, paper),
             meta_reviews=review_views.meta_reviews_of(tx, scope, paper),
+            findings=finding_views.strong_and_open(tx, page.caller, scope, paper),
             agenda=[row.paper for row in agenda],
             starts_again=after in outcomes and 0 < rank < outcomes[after].rank,
             following=_next_to(agenda, rank),

@@ -10,7 +10,7 @@ from peerage.services.gateway.console.toolkit.page_context import PageContext, P
 from peerage.services.gateway.console.toolkit.routes import MemberRoute, router_for
 from peerage.services.gateway.http.access import ScopeDep
 from peerage.services.gateway.readers import memberships, stored
-from peerage.services.gateway.reporting import panels
+from peerage.services.gateway.reporting import finding_views, panels
 from peerage.shared.domain.scales import LEVELS
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import counted
@@ -79,6 +79,7 @@ def _duties(tx: Tx, page: PageContext, scope: Scope) -> dict[str, Any]:
         troubled = {flaw.paper for flaw in panels.flaws(tx, viewer, current)}
     papers = participants_of(tx, scope).papers if chaired else {}
     return {
+        "findings": finding_views.open_on_reviews(tx, scope, chaired),
         "to_rate": len(dict(to_rate)),
         "rated": len(ratings.keys() & dict(to_rate)),
         "chaired": [(papers[paper], late[paper], paper in troubled) for paper in chaired],

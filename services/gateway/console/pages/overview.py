@@ -11,14 +11,22 @@ from peerage.services.gateway.console.toolkit.page_context import PageDep, url
 from peerage.services.gateway.console.toolkit.routes import OrganizerRoute, router_for
 from peerage.services.gateway.http.access import ScopeDep, ViewerDep
 from peerage.services.gateway.readers import history
-from peerage.services.gateway.reporting import conflict_views, panels, report, run_views
+from peerage.services.gateway.reporting import (
+    conflict_views,
+    finding_views,
+    panels,
+    report,
+    run_views,
+)
 from peerage.services.gateway.reporting.conflict_views import Selection
 from peerage.services.gateway.reporting.viewer import Viewer
 from peerage.shared.api.assignments import PROBLEMS
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.resources import Inventory
+from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import counted, listed
-from peerage.shared.records import inventory
+from peerage.shared.identity.keys import Caller
+from peerage.shared.records import check_passes, findings, inventory
 from peerage.shared.results import runs
 from peerage.shared.storage.database import Tx
 
@@ -36,7 +44,9 @@ class Task(NamedTuple):
 def show_conference(scope: ScopeDep, viewer: ViewerDep, page: PageDep) -> Response:
     with page.read() as tx:
         contents = inventory.load(tx, scope, viewer.screen.hidden)
-        tasks = list(_tasks(tx, viewer, contents)) if page.wants_slow_parts(tx, scope) else None
+        tasks = None
+        if page.wants_slow_parts(tx, scope):
+            tasks = [*_of_findings(tx, page.caller, scope), *_tasks(tx, viewer, contents)]
         unfinished = history.jobs(tx, viewer, finished_at=None)[:10]
         under_way = history.with_progress(tx, viewer, unfinished)
     return page.render("conference", scope, inventory=contents, tasks=tasks, under_way=under_way)
@@ -48,6 +58,15 @@ def acknowledge(scope: ScopeDep, page: PageDep) -> Response:
     notices.acknowledge(page.context, scope, page.field("notice"), undo=undo)
     message = "The notice is shown again." if undo else "The notice stays quiet until it changes."
     return page.done(page.back(url(scope)), message)
+
+
+def _of_findings(tx: Tx, caller: Caller, scope: Scope) -> Iterator[Task]:
+    counts = findings.open_counts(tx, finding_views.visible(tx, caller, scope)).values()
+    if strong := sum(each.strong for each in counts):
+        what = f"{counted(strong, 'strong finding')} in the submissions or reviews to settle."
+        yield Task(what, "Go through the findings", "findings")
+    elif check_passes.state(tx, scope) == "behind":
+        yield Task("Some submissions or reviews have not been checked.", "Check them", "checks", {})
 
 
 def _tasks(tx: Tx, viewer: Viewer, contents: Inventory) -> Iterator[Task]:

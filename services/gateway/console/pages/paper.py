@@ -13,7 +13,7 @@ from peerage.services.gateway.http import transfers
 from peerage.services.gateway.http.access import AskDep, ScopeDep, ViewerDep, if_possible
 from peerage.services.gateway.http.paths import PathId
 from peerage.services.gateway.readers import memberships, stored
-from peerage.services.gateway.reporting import files, panels, review_views
+from peerage.services.gateway.reporting import files, finding_views, panels, review_views
 from peerage.services.gateway.reporting.names import Names
 from peerage.services.gateway.reporting.viewer import Viewer
 from peerage.shared.api.expertise import ExplanationQuery, Ranking
@@ -106,6 +106,7 @@ def _records(
         "declines": own(kinds.DECLINES),
         "reviews": review_views.of_paper(tx, scope, paper),
         "meta_reviews": review_views.meta_reviews_of(tx, scope, paper),
+        "findings": finding_views.of_paper(tx, caller, scope, paper),
         "blank_review": review_views.answers_on(form, {}),
         "blank_meta_review": [review_views.Answer("recommendation", None, form.meta_review)],
     }

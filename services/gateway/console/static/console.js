@@ -44,7 +44,7 @@ function announceNotice(notice) {
   });
 }
 
-// In the meeting, a key follows a link, or chooses a decision and moves on to its note.
+// In the meeting and among the findings, a key presses its control and moves on to any note.
 function pressByKey(event) {
   const isTyping = event.target.matches("input:not([type=radio]), textarea, select");
   if (isTyping && event.key === "Escape") event.target.blur();
@@ -53,7 +53,7 @@ function pressByKey(event) {
   if (!target) return;
   event.preventDefault();
   target.click();
-  target.form?.querySelector("[data-note]").focus();
+  target.form?.querySelector("[data-note]")?.focus();
 }
 
 function tickAll(event) {
