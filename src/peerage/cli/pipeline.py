@@ -194,10 +194,7 @@ def _run_command(context: Context, command: str, own_stages: list[str]) -> int:
     if command == "progress":
         _report_progress(context, ready)
         return 0
-    scoring = ["scoring"] if "scoring" in ready and _COMMANDS[command].scores_first else []
-    stages = ready if command == "run" else [*scoring, *own_stages]
-    if options.before_deciding or (command != "check" and "checks" not in ready):
-        stages = [name for name in stages if name != "checks"]
+    stages = _stages_to_run(command, own_stages, ready, options)
     if "decisions" in stages and earlier:
         deciding.prepare(context, earlier, will_match="matching" in stages)
     tables = [PAPERS, REVIEWERS] + ([FOUND_CONFLICTS] if command in _LISTING_CONFLICTS else [])
@@ -205,10 +202,9 @@ def _run_command(context: Context, command: str, own_stages: list[str]) -> int:
         status = _run_stages(context, stages, expected)
     if FOUND_CONFLICTS in tables:
         _save_questions(context)
-    if command == "run" and not stages:
-        say_warnings(
-            ["Nothing was run: add archives, scores or bids to match, or reviews to decide"]
-        )
+    if command == "run" and stages in ([], ["checks"]):
+        advice = "add archives, scores or bids to match, or reviews to decide"
+        say_warnings([f"Nothing was assigned or decided: {advice}"])
     if options.before_deciding and status == 0:
         options.before_deciding(client, conference)
         checking.check(context)
@@ -224,6 +220,15 @@ def _run_command(context: Context, command: str, own_stages: list[str]) -> int:
     if options.conference is None:  # A stored conference's report has every stage already.
         reports.carry_over(out.path, out.scratch / REPORT)
     return status
+
+
+def _stages_to_run(command: str, own: list[str], ready: list[str], options: Options) -> list[str]:
+    scoring = ["scoring"] if "scoring" in ready and _COMMANDS[command].scores_first else []
+    stages = ready if command == "run" else [*scoring, *own]
+    is_checked_later = options.before_deciding is not None  # once the demo's reviews are in
+    if is_checked_later or (command != "check" and "checks" not in ready):
+        return [name for name in stages if name != "checks"]
+    return stages
 
 
 def _report_progress(context: Context, ready: list[str]) -> None:

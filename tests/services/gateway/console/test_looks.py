@@ -8,6 +8,7 @@ OF_A_CONFERENCE = """
     / /import /papers /papers/17 /papers/17/reviewers/r1 /reviewers /reviewers/r2 /reviewers/ac1
     /conflicts?certainty=certain /expertise /assignment /assignment/new?start=aaai /assignment/runs
     /progress /decisions /decisions/meeting /exports /settings /jobs /report.html
+    /findings /findings.html
     """.split()
 
 

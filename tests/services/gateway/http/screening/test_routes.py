@@ -48,7 +48,7 @@ CHECK_THE_SCREEN = {
     undo undo_decline save_review save_meta_review change_members_archive upload_to_archive
     add_publication clear_organizer explain_statuses invite_committee edit_records erase_archive
     check_import_again receive_sample_reviews answer_questions answer_question remove_registry
-    explain_table forget_table
+    explain_table forget_table check settle_findings
     """.split()
 )
 CONCERN_NO_ONE_PAPER = set(
