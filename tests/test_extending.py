@@ -1,4 +1,4 @@
-"""A model, a solver or a platform is one file and one name: the manual's examples, on a server."""
+"""A model, a solver, a platform or a check is one file and one name: the manual's examples."""
 
 import re
 import shutil
@@ -24,6 +24,7 @@ ENTRIES = {
     "LEARNED_MODELS": '"own-level"',
     "OBJECTIVES": '"square-root": "Even scores"',
     "PLATFORMS": '"moss": PlatformInfo("Moss", "moss-assignments.csv")',
+    "CHECKS": '"shouting": CheckInfo("Review in capitals", "decisions")',
 }
 
 
@@ -70,6 +71,12 @@ def test_a_solver_is_a_module_and_a_name(client, conference, upload):
         ("p1", "r0"),
     }
     assert (run.total, run.bound, run.costs["objective"]) == pytest.approx((0.95, 1.1, 0.15))
+
+
+def test_a_check_is_a_module_and_a_name(client, conference, upload):
+    upload({"reviews.csv": "paper,reviewer,score,text\np0,r0,1,NO\np0,r1,5,Yes"})
+    client.check(conference).wait()
+    assert [each.reviewer for each in client.findings(conference, check="shouting")] == ["r0"]
 
 
 def test_a_platform_is_a_module_and_a_name(client, conference, upload):

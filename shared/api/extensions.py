@@ -50,7 +50,7 @@ class CheckInfo(NamedTuple):
     service: str  # Its module is in this service's package `checks`.
 
 
-CHECKS: dict[str, CheckInfo] = {
+CHECKS = {
     "length": CheckInfo("Too long", "ingest"),
     "layout": CheckInfo("Layout", "ingest"),
     "missing_section": CheckInfo("Missing section", "ingest"),

@@ -72,7 +72,7 @@ def test_another_conference_is_told_of_only_to_those_who_may_see_its_paper(check
     def originals(client):
         return {each.other_paper for each in client.findings(later, check="duplicate")}
 
-    key = checked.deputy.create_key("Limited", conference_id=later).key
+    key = checked.deputy.create_key("Limited", conference_id=later).secret
     with type(operator)(str(operator.session.http.base_url), key) as limited:
         seen = [originals(client) for client in (operator, checked.deputy, limited)]
     operator.save(checked.conference, "papers", [{"id": "p9", "status": "active"}])
