@@ -49,14 +49,15 @@ def conflicted_reviews(tx: Tx, scope: Scope) -> list[Flaw]:
 
 def counted_reviews(tx: Tx, scope: Scope, settings: DecisionSettings) -> reviews.ScoredReviews:
     """Reads and scores the reviews, without those that are in conflict or set aside."""
-    scored = reviews.load(tx, scope, settings, _not_counted(tx, scope))
+    scored = reviews.load(tx, scope, settings, not_counted(tx, scope))
     papers = participants_of(tx, scope).papers
     aside = sorted(pairs.set_aside(tx, scope) & pairs.reviewed(tx, scope))
     told = [DecisionNotice.REVIEWS_SET_ASIDE(*pair) for pair in aside if pair[0] in papers]
     return scored._replace(notices=[*scored.notices, *told])
 
 
-def _not_counted(tx: Tx, scope: Scope) -> set[PairIds]:
+def not_counted(tx: Tx, scope: Scope) -> set[PairIds]:
+    """Returns the pairs whose review is in conflict with the paper, or is set aside."""
     conflicted = {(each.paper, each.reviewer) for each in conflicted_reviews(tx, scope)}
     return conflicted | pairs.set_aside(tx, scope)
 
@@ -88,7 +89,7 @@ def awaited_reviews(tx: Tx, scope: Scope) -> dict[str, int]:
 @versions.cached_until_changed(*COUNTING_KINDS)
 def review_counts(tx: Tx, scope: Scope) -> Counter[str]:
     """Returns how many of each paper's reviews count."""
-    return Counter(paper for paper, _ in _written(tx, scope) - _not_counted(tx, scope))
+    return Counter(paper for paper, _ in _written(tx, scope) - not_counted(tx, scope))
 
 
 @versions.cached_until_changed("papers", "reviews")

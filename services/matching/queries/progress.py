@@ -16,7 +16,7 @@ from peerage.shared.records import pairs, queries, reviews
 from peerage.shared.records.acknowledgements import worded_for
 from peerage.shared.records.versions import SETTINGS, cached_until_changed
 from peerage.shared.results import runs
-from peerage.shared.results.decision_inputs import conflicted_reviews, review_counts
+from peerage.shared.results.decision_inputs import not_counted, review_counts
 from peerage.shared.runtime.rpc import QueryContext
 from peerage.shared.storage.database import Tx
 
@@ -109,8 +109,8 @@ def _replacements(
 
 
 def _scored_reviews(tx: Tx, scope: Scope) -> reviews.ScoredReviews | None:
-    conflicted = frozenset(each[1:3] for each in conflicted_reviews(tx, scope))
-    return _scored_without(tx, scope, conflicted) if review_counts(tx, scope).total() else None
+    left_out = frozenset(not_counted(tx, scope))
+    return _scored_without(tx, scope, left_out) if review_counts(tx, scope).total() else None
 
 
 @cached_until_changed("papers", "reviews", "meta_reviews", SETTINGS)
