@@ -1,5 +1,6 @@
 """The progress of reviewing: who owes reviews, and which papers need attention."""
 
+from datetime import datetime
 from typing import Annotated, ClassVar
 
 from pydantic import BaseModel, Field
@@ -19,11 +20,13 @@ class OwedReview(BaseModel):
         description="Reviewers with spare capacity who could take over, first those who owe no "
         "review."
     )
+    due: datetime | None = Field(None, description="With any extension. Null if no date is set.")
+    late: bool = False
 
 
 class PaperInNeed(BaseModel):
     paper: str = Field(examples=["7"])
-    reasons: list[str] = Field(examples=[["has 1 of 3 reviews"]])
+    reasons: list[str] = Field(examples=[["has 1 review, and 2 more are late"]])
     title: str
     area_chairs: list[str]
 
@@ -31,7 +34,9 @@ class PaperInNeed(BaseModel):
 class Progress(WithNotices):
     seats: int = Field(description="How many reviewer seats the papers still under review have.")
     owed: list[OwedReview] = Field(description="The missing reviews, ordered by reviewer.")
-    attention: list[PaperInNeed]
+    attention: list[PaperInNeed] = Field(
+        description="The papers about which a chair can do something now, the most lacking first."
+    )
 
 
 class ProgressRequest(Record):

@@ -9,6 +9,7 @@ from pydantic.json_schema import SkipJsonSchema
 
 from peerage.shared.api.base import IfCurrent, example, read_only
 from peerage.shared.domain import scales
+from peerage.shared.domain.deadlines import Deadline
 from peerage.shared.domain.fields import Address, Addresses, Count, Id, Number, Text, Texts, keyword
 from peerage.shared.domain.hierarchy import SENIOR
 from peerage.shared.domain.people import load_contradiction
@@ -125,6 +126,7 @@ class Reviewer(Record):
         "",
         description="An area chair's senior, by id, address or name. If empty, matching chooses.",
     )
+    due: Deadline = Field("", description="An extension for all their reviews or meta-reviews.")
 
     @model_validator(mode="after")
     def _loads_agree(self) -> Self:
@@ -188,6 +190,14 @@ class Conflict(Pair):
     model_config = example(paper="7", reviewer="r2", reason="advisor")
 
     reason: Text = ""
+
+
+class Extension(Pair):
+    """A later due date for one seat. A seat that is given shortly before the deadline gets one."""
+
+    model_config = example(paper="7", reviewer="r2", due="2027-03-08")
+
+    due: Deadline = Field(min_length=1, description="Without a time zone, anywhere on earth.")
 
 
 class Decline(Pair):

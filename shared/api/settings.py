@@ -2,11 +2,10 @@
 
 import math
 from collections.abc import Iterator, Mapping
-from typing import Annotated, Any, Literal, Self, get_args, get_origin
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import (
     AfterValidator,
-    BaseModel,
     BeforeValidator,
     ConfigDict,
     Field,
@@ -16,6 +15,7 @@ from pydantic import (
 )
 
 from peerage.shared.api.base import example
+from peerage.shared.api.calendar_settings import DateSettings, LetterSettings
 from peerage.shared.api.extensions import (
     INITIAL_MODELS,
     InitialModel,
@@ -24,6 +24,7 @@ from peerage.shared.api.extensions import (
     ScoringModel,
 )
 from peerage.shared.api.records import Role, Tier
+from peerage.shared.api.sections import Section, between_commas
 from peerage.shared.domain import scales
 from peerage.shared.domain.conflicts.evidence import Policy
 from peerage.shared.domain.fields import Count, Id, Number, Text, keyword
@@ -48,44 +49,12 @@ TableName = Literal[
     "assigned",
     "declines",
     "proposed",
+    "extensions",
     "scores",
     "reviews",
     "meta_reviews",
     "overrides",
 ]
-
-
-def _choices(annotation: Any) -> dict[str, str]:
-    """Returns the Literal choices in a type annotation, keyed by their spelling as keywords."""
-    if get_origin(annotation) is Literal:
-        return {keyword(word): word for word in get_args(annotation)}
-    return {key: word for inner in get_args(annotation) for key, word in _choices(inner).items()}
-
-
-def _respelled(value: Any, choices: Mapping[str, str]) -> Any:
-    if isinstance(value, list):
-        return [_respelled(item, choices) for item in value]
-    return choices.get(keyword(value), value) if isinstance(value, str) else value
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _with_choices_respelled(cls, given: Any) -> Any:
-        """Accepts a setting's choices in any case, and with spaces, dashes or underscores."""
-        if not isinstance(given, dict):
-            return given
-        return given | {
-            name: _respelled(given[name], choices)
-            for name, field in cls.model_fields.items()
-            if name in given and (choices := _choices(field.annotation))
-        }
-
-    def chosen(self) -> dict[str, Any]:
-        """Returns only the values that someone gave, without the defaults."""
-        return self.model_dump(mode="json", exclude_unset=True)
 
 
 LmForm = Literal["ratio", "raw", "normalised", "kl"]
@@ -175,12 +144,6 @@ def _one_or_more(value: Any) -> Any:
     return value.lower().replace(",", " ").split() if isinstance(value, str) else value
 
 
-def _between_commas(value: Any) -> Any:
-    if not isinstance(value, str):
-        return value
-    return [part.strip() for part in value.split(",") if part.strip()]
-
-
 def _by_dotted_name(value: Any) -> Any:
     """Reads `distinct.region = 0.1`, which TOML takes for a table in a table, as one name."""
     if not isinstance(value, dict):
@@ -238,8 +201,8 @@ class MatchingSettings(Section):
         None, description="By default the average load, rounded up, plus 1."
     )
     group_max: dict[Id, Count] = Field({}, description="The most members of each group on a paper.")
-    group_min: dict[Id, Count] = {}
-    distinct: Annotated[list[Distinction], BeforeValidator(_one_or_more)] = []
+    group_min: dict[Id, Count] = Field({})
+    distinct: Annotated[list[Distinction], BeforeValidator(_one_or_more)] = Field([])
     no_mutual_reviewing: bool = False
     forbid_rings: Annotated[int, AfterValidator(_ring_length)] = Field(
         0,
@@ -364,7 +327,7 @@ class DecisionSettings(Section):
     acceptance_count: Count | None = Field(None, description="Overrides `acceptance_rate`.")
     per_track: bool = Field(False, description="Apply the rate or count to each track separately.")
     track_rates: dict[Id, Share] = Field({}, description="Tracks with their own acceptance rate.")
-    track_counts: dict[Id, Count] = {}
+    track_counts: dict[Id, Count] = Field({})
     tiers: dict[Tier, Share] = Field(
         {},
         description="Each tier's share of the accepted papers, best first. The rest are `poster`.",
@@ -468,7 +431,7 @@ class ConflictSettings(Section):
     )
 
 
-Headings = Annotated[list[Id], BeforeValidator(_between_commas), Field(max_length=100)]
+Headings = Annotated[list[Id], BeforeValidator(between_commas), Field(max_length=100)]
 
 
 class CheckSettings(Section):
@@ -504,6 +467,8 @@ class Settings(Section):
     elicitation: ElicitationSettings = ElicitationSettings()
     matching: MatchingSettings = MatchingSettings()
     decisions: DecisionSettings = DecisionSettings()
+    dates: DateSettings = DateSettings()
+    letters: LetterSettings = LetterSettings()
     export: ExportSettings = ExportSettings()
     statuses: StatusSettings = StatusSettings()
     tables: TableSettings = TableSettings()

@@ -57,6 +57,7 @@ class Member(NamedTuple):
     is_distinct: bool = False  # A chair has confirmed that this entry duplicates no other.
     senior_area_chair: str = ""  # an area chair's senior, as it was typed
     dropped_out: bool = False
+    due: str = ""  # their extension, in ISO 8601
 
     @property
     def addresses(self) -> list[str]:

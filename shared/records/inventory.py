@@ -9,7 +9,7 @@ from peerage.shared.api.resources import Inventory
 from peerage.shared.domain.affinity import TEXT
 from peerage.shared.domain.scope import Scope
 from peerage.shared.records import check_passes, queries, versions
-from peerage.shared.records.kinds import APART, CLEARED, PAIR_KINDS
+from peerage.shared.records.kinds import APART, CLEARED, EXTENSIONS, PAIR_KINDS
 from peerage.shared.storage.database import Query, Tx
 
 
@@ -28,7 +28,7 @@ def load(tx: Tx, scope: Scope, hidden: Collection[str] = ()) -> Inventory:
         **{kind.name: count_pairs(kind.table) for kind in PAIR_KINDS},
         APART.name: _count(tx, queries.pairs(scope, APART.table)),
     }
-    for kind in (CLEARED, APART):
+    for kind in (CLEARED, APART, EXTENSIONS):
         if not counts[kind.name]:
             del counts[kind.name]  # Left out when zero, so the usual reply keeps its keys.
     signals = queries.signals(tx, scope)

@@ -98,6 +98,7 @@ CLEARED = RecordKind("cleared", records.Pair, schema.cleared)
 ASSIGNED = RecordKind("assigned", records.Pair, schema.assigned)
 DECLINES = RecordKind("declines", records.Decline, schema.declines)
 PROPOSED = RecordKind("proposed", records.Pair, schema.proposed)
+EXTENSIONS = RecordKind("extensions", records.Extension, schema.extensions)
 REVIEWS = RecordKind("reviews", records.Review, schema.reviews)
 META_REVIEWS = RecordKind("meta_reviews", records.MetaReview, schema.meta_reviews)
 APART = RecordKind("apart", records.Couple, schema.apart)
@@ -111,6 +112,7 @@ PAIR_KINDS = (
     ASSIGNED,
     DECLINES,
     PROPOSED,
+    EXTENSIONS,
     REVIEWS,
     META_REVIEWS,
 )

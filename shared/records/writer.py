@@ -19,6 +19,7 @@ from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import BadInputError, NotFoundError, Place, ValidationReport
 from peerage.shared.notices import RecordNotice
 from peerage.shared.records import (
+    calendar,
     check_passes,
     conflict_backlog,
     conflicts,
@@ -295,6 +296,7 @@ def _write(tx: Tx, batch: RecordBatch) -> Iterator[tuple[str, RowChanges, Change
             )
         elif kind is REVIEWS:
             _warn_of_other_forms(rows, batch)
+            calendar.note_arrivals(tx, batch)
         if kind in (REVIEWS, META_REVIEWS) and batch.replaces(kind) and not batch.replace:
             _warn_of_absent_reviews(kind, rows, batch)
     answers_given = same.rows(tx, batch)

@@ -341,6 +341,7 @@ reviewers = Table(
     required("is_distinct", Boolean, server_default=sa.false()),
     required("senior_area_chair", Text, server_default=""),
     required("dropped_out", Boolean, server_default=sa.false()),
+    required("due", Text, server_default=""),  # their extension, in ISO 8601
 )
 
 # Deleted reviewers, remembered so that an export can remove their seats from the platform.
@@ -424,6 +425,7 @@ declines = _pairs(
     "declines", required("reason", Text), required("set_aside", Boolean, server_default=sa.false())
 )
 proposed = _pairs("proposed")
+extensions = _pairs("extensions", required("due", Text))  # in ISO 8601, with the zone as given
 reviews = _pairs(
     "reviews",
     optional("score", Answer),
@@ -439,6 +441,8 @@ reviews = _pairs(
     required("earlier", JSON, server_default="{}"),  # by question: its first answer, if changed
 )
 meta_reviews = _pairs("meta_reviews", required("recommendation", Answer))
+# It outlasts a review, as correcting one deletes it and adds it again.
+review_arrivals = _pairs("review_arrivals", required("received_at", Timestamp))
 
 apart = Table(
     "apart",
@@ -705,6 +709,31 @@ reviewer_biases = Table(
     key("reviewer"),
     required("reviews", Integer),
     *numbers("bias", "bias_low", "bias_high"),
+)
+
+
+# Drafts, the outbox and its log: see `records/outbox.py`. A letter about an account has no
+# conference, and it and a test copy have no run.
+letters = Table(
+    "letters",
+    metadata,
+    key("id"),
+    owner("organisation_id", "organisations"),
+    owner("conference_id", "conferences", optional=True),
+    owner("run_id", "runs", optional=True),
+    *(required(name, Text) for name in ("kind", "email", "name", "sender_name", "reply_to")),
+    required("subject", Text),
+    required("body", Text),
+    required("link", Text),  # where the letter's personal link leads, without its secret
+    required("basis", Text),  # a digest of what was true of the recipient when it was drafted
+    required("key", Text),  # Of the letters with one key, only one is sent.
+    required("state", Text),
+    required("outcome", Text),
+    required("facts", JSON),  # by paper: what it tells
+    required("attempts", Integer),
+    required("due_at", Timestamp),
+    required("changed_at", Timestamp),
+    sa.Index(None, "state", "due_at", "id"),
 )
 
 

@@ -8,6 +8,7 @@ from peerage.shared.api.assignments import Audit
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.records import Override
 from peerage.shared.api.resources import ConferenceChange, ExportRequest, Job
+from peerage.shared.api.sections import Section
 from peerage.shared.api.settings import (
     CheckSettings,
     DecisionSettings,
@@ -15,7 +16,6 @@ from peerage.shared.api.settings import (
     EvaluationSettings,
     MatchingSettings,
     ScoringSettings,
-    Section,
 )
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import BadInputError, shown

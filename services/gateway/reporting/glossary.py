@@ -12,6 +12,14 @@ class Term(NamedTuple):
 
 
 SETTINGS = {
+    "reviews_due": Term("Reviews are due", "Such as 2027-03-01, which ends anywhere on earth."),
+    "meta_reviews_due": Term("Meta-reviews are due", "Or 2027-03-20 17:00 Europe/Berlin."),
+    "rebuttal_starts": Term("The rebuttal starts", "No late seat gets time beyond it."),
+    "late_seat_days": Term("Days for a late seat", "A seat given near the deadline has this long."),
+    "reply_to": Term("Replies go to", "The chairs' address."),
+    "platform_url": Term("Your platform's address", "Where reviewers and authors log in."),
+    "review_fields": Term("Parts of a review for its authors", "No other part is ever sent."),
+    "reminder_days": Term("Remind on these days", "-3, 1 is three days before and one day after."),
     "max_pages": Term("Page limit", "For the main text. If empty, length is not checked."),
     "required_sections": Term("Required sections", "Headings, with commas between them."),
     "exempt_sections": Term("Sections beyond the limit", "The main text ends at the first."),
@@ -160,6 +168,7 @@ TABLES = {
     "apart": "Members to keep apart",
     "assigned": "Pairs to pin",
     "declines": "Declines",
+    "extensions": "Extensions of due dates",
     "proposed": "The platform's assignment",
     "scores": "Expertise scores",
     "reviews": "Reviews",
@@ -171,7 +180,9 @@ COLUMNS = sorted(
     {"first_name", "last_name", *(n for k in _KINDS for n in k.fields)} - {"answers", "earlier"}
 )
 _OF_GROUP = {"group_max": "Most of the group", "group_min": "Fewest of the group"}
-_SETTING = re.compile(r"`(?:(?:checks|matching|decisions|scoring|conflicts|export)\.)?([^`]+)`")
+_SETTING = re.compile(
+    r"`(?:(?:checks|dates|letters|matching|decisions|scoring|conflicts|export)\.)?([^`]+)`"
+)
 # What mends a notice: the label of its link, and the page that the link leads to.
 ACTIONS = {
     "import": ("Import files", "import"),

@@ -7,6 +7,7 @@ from peerage.services.gateway.http.access import ScopeDep
 from peerage.services.gateway.rest.idempotency import STARTS_JOB, Post, PostDep
 from peerage.services.gateway.rest.routers import CONFERENCE, api_router
 from peerage.shared.api.resources import ExportRequest
+from peerage.shared.api.sections import Section
 from peerage.shared.api.settings import (
     CheckSettings,
     DecisionSettings,
@@ -14,7 +15,6 @@ from peerage.shared.api.settings import (
     EvaluationSettings,
     MatchingSettings,
     ScoringSettings,
-    Section,
 )
 from peerage.shared.domain.scope import Scope
 

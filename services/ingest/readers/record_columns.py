@@ -7,6 +7,7 @@ from peerage.shared.domain import answers
 from peerage.shared.domain.forms import Form
 from peerage.shared.records.kinds import (
     BIDS,
+    EXTENSIONS,
     META_REVIEWS,
     PAIR_KINDS,
     PAPERS,
@@ -64,6 +65,7 @@ _HEADINGS = {
         "semantic_scholar": "semantic_scholar_url",
         "dblp": "dblp_url",
     },
+    EXTENSIONS: {"due": "due_date deadline new_deadline until"},
     BIDS: {"bid": "preference", "reviewer": f"{_PAIR['reviewer']} name"},
     REVIEWS: {"score": "rating overall_score overall_rating overall"},
     META_REVIEWS: {"recommendation": "rating score"},

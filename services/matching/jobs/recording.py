@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from datetime import UTC, datetime
 from typing import Any
 
 from peerage.services.matching.formulation import alternates, integrity
@@ -10,16 +11,26 @@ from peerage.services.matching.formulation.snapshot import MatchingSnapshot
 from peerage.services.matching.jobs import changes, notices, statistics
 from peerage.services.matching.jobs.inputs import Provenance
 from peerage.services.matching.solvers.budget import Budget
-from peerage.shared.api.assignments import PROBLEMS, AssignmentSummary, Breach, IntegrityFinding
+from peerage.shared.api.assignments import (
+    PROBLEMS,
+    AssignmentSummary,
+    Breach,
+    Change,
+    IntegrityFinding,
+)
 from peerage.shared.api.records import ROLES
 from peerage.shared.api.settings import MatchingSettings
 from peerage.shared.domain.hierarchy import SENIOR
 from peerage.shared.domain.ids import positions
 from peerage.shared.domain.people import PairIds
+from peerage.shared.domain.scope import Scope
 from peerage.shared.domain.seats import Seat, Seats
 from peerage.shared.errors import ValidationReport
 from peerage.shared.files.spreadsheets import csv_chunks
+from peerage.shared.records import pairs, queries, writer
+from peerage.shared.records.calendar import calendar_of
 from peerage.shared.records.conflicts import gaps_of
+from peerage.shared.records.kinds import EXTENSIONS
 from peerage.shared.results import assignments, layers, runs, seating
 from peerage.shared.results.runs import Basis
 from peerage.shared.runtime.jobs.work import Done, Work
@@ -102,8 +113,28 @@ def record(
         _save_pairs(tx, work.id, seats, parts, request, snapshot, layered_on)
         if usable:
             assignments.make_current(tx, work.scope.conference, work.id)
+            _give_late_seats_a_date(tx, work.scope, summary.changes)
 
     return Done(save)
+
+
+def _give_late_seats_a_date(tx: Tx, scope: Scope, changed: Sequence[Change]) -> None:
+    """Extends the seats that a revision adds too close to their deadline, or after it."""
+    calendar, now = calendar_of(tx, scope), datetime.now(UTC)
+    if not (changed and calendar.by_role):
+        return
+    days = queries.settings(tx, scope, {}).dates.late_seat_days
+    # A seat that the platform had, or whose review is written, is not new to its reviewer.
+    known = pairs.proposed(tx, scope) | pairs.reviewed(tx, scope)
+    extensions = [
+        {"paper": seat.paper, "reviewer": seat.reviewer, "due": own.isoformat()}
+        for seat in changed
+        if seat.change == "added" and (seat.paper, seat.reviewer) not in known
+        if (own := calendar.for_a_new_seat(seat.role, now, days))
+        and calendar.is_late((seat.paper, seat.reviewer), own, seat.role)
+    ]
+    if extensions:
+        writer.save_records(tx, scope, EXTENSIONS, extensions)
 
 
 def _seats(filled: Sequence[Panels]) -> Iterator[tuple[PairIds, Seat]]:

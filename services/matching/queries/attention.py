@@ -1,40 +1,82 @@
 """Finding the papers that need a chair's attention while reviews are still coming in."""
 
-from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
 
 import numpy as np
 
 from peerage.shared.api.settings import DecisionSettings
+from peerage.shared.domain.deadlines import Calendar
 from peerage.shared.domain.forms import IJCNN
 from peerage.shared.domain.ids import positions
+from peerage.shared.domain.people import PairIds
+from peerage.shared.domain.seats import Seats, State
 from peerage.shared.errors import counted
 from peerage.shared.numerics import disagreement
 from peerage.shared.records.reviews import ScoredReview, ScoredReviews
+
+# Without a due date, the stragglers count as overdue once this share of the seats has delivered.
+_MOST_ARE_IN = 0.75
+
+
+@dataclass(frozen=True)
+class Awaited:
+    """How many reviews and meta-reviews each paper is owed. Both counters are by paper and role."""
+
+    overdue: Counter[tuple[str, str]]
+    coming: Counter[tuple[str, str]]  # not due yet
+
+    @classmethod
+    def of(
+        cls, seats: Seats, state_of: Mapping[PairIds, State], calendar: Calendar, now: datetime
+    ) -> "Awaited":
+        sizes = Counter(seat.role for seat in seats.values())
+        owed = [(pair, seats[pair].role) for pair, state in state_of.items() if state == "owed"]
+        lacking, awaited = Counter(role for _, role in owed), cls(Counter(), Counter())
+        for pair, role in owed:
+            due = calendar.due(pair, role)
+            is_overdue = due < now if due else lacking[role] <= (1 - _MOST_ARE_IN) * sizes[role]
+            (awaited.overdue if is_overdue else awaited.coming)[pair[0], role] += 1
+        return awaited
 
 
 def reasons(
     papers: Collection[str],
     scored: ScoredReviews | None,
-    with_area_chair: Collection[str],
+    awaited: Awaited,
     settings: DecisionSettings,
 ) -> dict[str, list[str]]:
-    """Returns, for each of these papers that needs attention, the reasons why."""
+    """Returns why a chair should act now on some of these papers, those with fewest reviews first.
+
+    What a review that is not due yet may still mend is no reason.
+    """
     reviews, metas = (
         _by_paper(own) for own in ((scored.reviews, scored.metas) if scored else ([], []))
     )
     found = defaultdict(list)
     for paper in papers:
-        if (count := len(reviews[paper])) < settings.min_reviews:
-            found[paper].append(
-                f"has {counted(count, 'review') if count else 'no reviews'}, which is too few"
-            )
-        if count and not metas[paper] and (paper in with_area_chair or (scored and scored.metas)):
+        count, coming = len(reviews[paper]), awaited.coming[paper, "reviewer"]
+        if count + coming < settings.min_reviews:
+            found[paper].append(_too_few(count, awaited.overdue[paper, "reviewer"]))
+        is_expected = awaited.overdue[paper, "area_chair"] or (scored and scored.metas)
+        is_early = coming or awaited.coming[paper, "area_chair"]
+        if count and not metas[paper] and is_expected and not is_early:
             found[paper].append("has no meta-review")
-    if scored:
-        for paper, reason in _of_contents(scored, reviews, metas, settings):
+    for paper, reason in _of_contents(scored, reviews, metas, settings) if scored else ():
+        if not awaited.coming[paper, "reviewer"]:
             found[paper].append(reason)
-    return {paper: found[paper] for paper in papers if found[paper]}
+    in_need = (paper for paper in papers if found[paper])
+    return {
+        p: found[p]
+        for p in sorted(in_need, key=lambda p: min(len(reviews[p]), settings.min_reviews))
+    }
+
+
+def _too_few(count: int, overdue: int) -> str:
+    has = f"has {counted(count, 'review') if count else 'no reviews'}, which is too few"
+    return f"{has}, and waits for {overdue} overdue" if overdue else f"{has}, and needs a reviewer"
 
 
 def _of_contents(

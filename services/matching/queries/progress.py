@@ -1,6 +1,7 @@
 """Who owes which reviews, who could step in, and which papers need attention."""
 
 from collections.abc import Collection
+from datetime import UTC, datetime
 
 from peerage.services.matching.formulation.base_run import BaseRun
 from peerage.services.matching.queries import attention, emergency_reviewers
@@ -14,6 +15,7 @@ from peerage.shared.errors import BadInputError
 from peerage.shared.notices import MatchNotice
 from peerage.shared.records import pairs, queries, reviews
 from peerage.shared.records.acknowledgements import worded_for
+from peerage.shared.records.calendar import calendar_of
 from peerage.shared.records.versions import SETTINGS, cached_until_changed
 from peerage.shared.results import runs
 from peerage.shared.results.decision_inputs import not_counted, review_counts
@@ -35,6 +37,8 @@ def progress(context: QueryContext, question: ProgressQuery) -> Progress:
     chairs = by_paper(pair for pair, seat in held.items() if seat.role == "area_chair")
     state_of = states(held, base.lost, base.snapshot.reviewed)
     owing = owed_reviews(held, state_of, base.snapshot.participants)
+    calendar, now = calendar_of(tx, scope), datetime.now(UTC)
+    awaited = attention.Awaited.of(held, state_of, calendar, now)
     late = {reviewer for _, reviewer in owing}
     if question.listed is not None:
         owing &= {(pair.paper, pair.reviewer) for pair in question.listed}
@@ -43,7 +47,7 @@ def progress(context: QueryContext, question: ProgressQuery) -> Progress:
     others = _replacements(context, base, seated, owed, late) if owed else {}
 
     settings = queries.settings(tx, scope, {}).decisions
-    reasons = attention.reasons(open_papers, _scored_reviews(tx, scope), chairs, settings)
+    reasons = attention.reasons(open_papers, _scored_reviews(tx, scope), awaited, settings)
     may_tell = shown if question.only is not None or question.hidden else {p for p, _ in base.lost}
     gone = sorted(
         pair for pair, why in base.lost.items() if pair[0] in may_tell and why != "withdrawn"
@@ -59,6 +63,8 @@ def progress(context: QueryContext, question: ProgressQuery) -> Progress:
                 name=committee[reviewer].name,
                 title=papers[paper].title,
                 emergency_reviewers=others[paper, reviewer],
+                due=calendar.due((paper, reviewer)),
+                late=calendar.is_late((paper, reviewer), now),
             )
             for paper, reviewer in owed
         ],

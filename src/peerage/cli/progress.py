@@ -19,6 +19,8 @@ def report(
     out.notices.print(progress)
     write_models(out.scratch / "owed.csv", OwedReview, progress.owed)
     write_models(out.scratch / "attention.csv", PaperInNeed, progress.attention)
-    late = counted(len({each.reviewer for each in progress.owed}), "reviewer")
-    say("Owed", f"{len(progress.owed):,} of {counted(progress.seats, 'review')}, by {late}")
+    owing = counted(len({each.reviewer for each in progress.owed}), "reviewer")
+    say("Owed", f"{len(progress.owed):,} of {counted(progress.seats, 'review')}, by {owing}")
+    if dated := [each.late for each in progress.owed if each.due]:
+        say("Late", f"{sum(dated):,} of those; {dated.count(False):,} not due yet")
     say("Attention", counted(len(progress.attention), "paper"))

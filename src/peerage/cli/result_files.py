@@ -61,4 +61,6 @@ def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]
 
 def write_models(path: Path, model: type[BaseModel], rows: Iterable[BaseModel]) -> None:
     """Writes a CSV file with a column for each field of the model."""
-    write_csv(path, list(model.model_fields), (list(row.model_dump().values()) for row in rows))
+    write_csv(
+        path, list(model.model_fields), (list(row.model_dump(mode="json").values()) for row in rows)
+    )

@@ -58,6 +58,7 @@ Records = Literal[
     "cleared",
     "declines",
     "proposed",
+    "extensions",
     "reviews",
     "meta-reviews",
 ]

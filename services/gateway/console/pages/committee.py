@@ -28,6 +28,7 @@ router = router_for(OrganizerRoute, "/conferences/{conference}/reviewers")
 _EDITED = (
     *("name", "email", "aliases", "role", "institution", "domains", "region", "groups"),
     *("subjects", "tracks", "links", "collaborators", "min_load", "max_load", "senior_area_chair"),
+    "due",
 )
 _LACKING = {"publications": "publications", "email": "an address", "load": "papers"}
 

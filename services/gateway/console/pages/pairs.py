@@ -44,6 +44,11 @@ _KINDS = {
         "{person} is pinned to paper {paper}, and stays on it in every run.",
         "{person} is no longer pinned to paper {paper}.",
     ),
+    kinds.EXTENSIONS.name: Wording(
+        ("due",),
+        "{person} has an extension for paper {paper}.",
+        "The extension of {person} for paper {paper} is taken back.",
+    ),
     kinds.DECLINES.name: Wording(
         ("reason",),
         "{person} has declined paper {paper}.",
