@@ -9,7 +9,7 @@ from peerage.shared.runtime.service import Backend
 
 
 def create_app(backend: Backend) -> FastAPI:
-    app = rest.create_app(backend)
+    app = rest.create_app(backend, reminds=True)
     for router in (sword.router, *console.ROUTERS):
         app.router.routes += router.routes
     console.install(app)

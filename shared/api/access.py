@@ -28,7 +28,7 @@ class NewInvitation(Record):
 class Invitation(BaseModel):
     email: str
     organizer: bool
-    link: str | None = Field(None, description=_SHOWN_ONCE)
+    link: str | None = Field(None, description=f"{_SHOWN_ONCE} Null if it went by mail.")
 
 
 class OpenInvitation(Invitation):

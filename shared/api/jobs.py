@@ -22,6 +22,8 @@ class Kind(StrEnum):
     AUDIT = "audit"
     DECISIONS = "decisions"
     OVERRIDE = "override"
+    LETTERS = "letters"
+    REMINDERS = "reminders"
     CHECK = "check"
     PDF_CHECKS = "pdf_checks"
     SIMILARITY_CHECKS = "similarity_checks"
@@ -40,5 +42,6 @@ EVENTS = [
     "export.completed",
     "job.cancelled",
     "job.failed",
+    "letters.drafted",
     "scores.computed",
 ]

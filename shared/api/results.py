@@ -10,6 +10,7 @@ from peerage.shared.api.decisions import DecisionsSummary
 from peerage.shared.api.expertise import ElicitationSummary, EvaluationSummary, ScoresSummary
 from peerage.shared.api.findings import CheckSummary
 from peerage.shared.api.jobs import Kind
+from peerage.shared.api.letters import MailingSummary
 from peerage.shared.api.notices import WithNotices
 from peerage.shared.api.resources import Harvested, Imported, Platform
 
@@ -75,6 +76,10 @@ class ExportRun(ExportSummary, Run):
     """Files for a platform to import."""
 
 
+class Mailing(MailingSummary, Run):
+    """Letters that were drafted together. Their states change as they are sent."""
+
+
 class Collection(NamedTuple):
     path: str  # under its conference
     model: type[Run]
@@ -91,4 +96,5 @@ COLLECTIONS = {
     Kind.AUDIT: Collection("audits", AuditRun),
     Kind.DECISIONS: Collection("decisions", DecisionsRun),
     Kind.EXPORT: Collection("exports", ExportRun),
+    Kind.LETTERS: Collection("mailings", Mailing),
 }

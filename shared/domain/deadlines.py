@@ -84,6 +84,11 @@ class Calendar:
     by_seat: Mapping[PairIds, datetime]
     rebuttal_starts: datetime | None = None
 
+    @property
+    def dates(self) -> set[datetime]:
+        """Every date on which anything may be due."""
+        return {*self.by_role.values(), *self.by_member.values(), *self.by_seat.values()}
+
     def due(self, seat: PairIds, role: str = "reviewer") -> datetime | None:
         dates = self.by_role.get(role), self.by_member.get(seat[1]), self.by_seat.get(seat)
         return max(filter(None, dates), default=None)

@@ -62,8 +62,9 @@ def try_out(kind: str, subject: str, body: str) -> None:
         try:
             tree = _sandbox().parse(source)
             # A variable could be doubled again and again, until the memory is full.
-            if setting := tree.find((nodes.Assign, nodes.AssignBlock, nodes.With)):
-                raise TemplateSyntaxError("a letter cannot set variables", setting.lineno)
+            for statement in tree.find_all(nodes.Stmt):
+                if not isinstance(statement, nodes.Output | nodes.If | nodes.For):
+                    raise TemplateSyntaxError("a letter has only `if` and `for`", statement.lineno)
             used = meta.find_undeclared_variables(tree)
             _compiled(source)
         except TemplateSyntaxError as error:

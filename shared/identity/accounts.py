@@ -45,6 +45,14 @@ def invite(
     return secret
 
 
+def renew_invitation(tx: Tx, digest: str) -> str | None:
+    """Adds an invitation like the one with this digest, and returns its secret, if that is open."""
+    query = invitations.select().filter_by(digest=digest).where(invitations.c.expires_at > now())
+    if (row := tx.execute(query).first()) is None:
+        return None
+    return invite(tx, row.organisation_id, row.email, organizer=row.organizer, owner=row.owner_id)
+
+
 def invite_first_organizer(tx: Tx) -> str | None:
     """Returns the secret of a link that sets up the first account, or None if an account exists."""
     if tx.scalar(sa.select(accounts.c.id).limit(1)):

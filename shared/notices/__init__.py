@@ -12,6 +12,7 @@ from dataclasses import replace
 from peerage.shared.notices.model import Action, Notice, Severity, Wording
 from peerage.shared.notices.of_checks import CheckNotice
 from peerage.shared.notices.of_inputs import FileNotice, PeopleNotice, RecordNotice
+from peerage.shared.notices.of_letters import LetterNotice
 from peerage.shared.notices.of_results import (
     DecisionNotice,
     ExportNotice,
@@ -21,9 +22,12 @@ from peerage.shared.notices.of_results import (
 )
 
 _OF_INPUTS = FileNotice, RecordNotice, PeopleNotice
-_OF_RESULTS = RunNotice, CheckNotice, ScoreNotice, MatchNotice, DecisionNotice, ExportNotice
+_OF_RESULTS = RunNotice, CheckNotice, ScoreNotice, MatchNotice, DecisionNotice
+_OF_OUTPUTS = ExportNotice, LetterNotice
 WORDINGS: dict[str, Wording] = {
-    member.code: member.value for codes in (*_OF_INPUTS, *_OF_RESULTS) for member in codes
+    member.code: member.value
+    for codes in (*_OF_INPUTS, *_OF_RESULTS, *_OF_OUTPUTS)
+    for member in codes
 }
 
 _LARGEST_GROUP = 2000
@@ -53,6 +57,7 @@ __all__ = [
     "DecisionNotice",
     "ExportNotice",
     "FileNotice",
+    "LetterNotice",
     "MatchNotice",
     "Notice",
     "PeopleNotice",

@@ -16,6 +16,10 @@ class RunNotice(Code):
         "are withheld",
         advice="Have another organizer read the warnings",
     )
+    LETTERS_WITHHELD = warning(
+        "These letters may cover papers that you are in conflict with, so they are withheld",
+        advice="Draft letters of your own, or ask another organizer",
+    )
     EXPORT_WITHHELD = warning(
         "This export covers papers that you are in conflict with, so its files and any warnings "
         "are withheld",

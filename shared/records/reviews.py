@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import sqlalchemy as sa
 
 from peerage.shared.api.settings import DecisionSettings
-from peerage.shared.domain import answers, outliers, scales
+from peerage.shared.domain import answers, outliers, review_parts, scales
 from peerage.shared.domain.forms import AWARD, IJCNN, Form
 from peerage.shared.domain.people import PairIds
 from peerage.shared.domain.scope import Scope
@@ -24,6 +24,7 @@ from peerage.shared.errors import (
 )
 from peerage.shared.notices import DecisionNotice, Notice
 from peerage.shared.records import queries
+from peerage.shared.records.versions import cached_until_changed
 from peerage.shared.storage import schema
 from peerage.shared.storage.database import Tx
 
@@ -124,6 +125,13 @@ def load(
         for s in own
     ]
     return ScoredReviews(form, scored, scored_metas, notices, faults)
+
+
+@cached_until_changed("papers", "reviews")
+def part_names(tx: Tx, scope: Scope) -> list[str]:
+    """Returns the names of the answers and the fields that any review has filled in."""
+    rows = tx.execute(queries.active_pairs(scope, schema.reviews)).mappings()
+    return list(dict.fromkeys(name for row in rows for name, _ in review_parts.parts_of(dict(row))))
 
 
 def _require_usable_range(scores: Sequence[float]) -> None:

@@ -52,13 +52,24 @@ def seats(tx: Tx, run: str) -> set[Seat]:
     return {(paper, reviewer, role) for paper, reviewer, role in tx.execute(query).all()}
 
 
+def first_of_chain(tx: Tx, run: str) -> StoredAssignment:
+    """Returns the run that a revision goes back to in the end, which revises no stored run."""
+    chain = _chain_from(run)
+    return runs.by_id(tx, tx.execute(sa.select(chain.c.id).filter_by(base=None)).scalar_one())
+
+
+def _chain_from(run: str | None) -> sa.CTE:
+    """Selects the id and the base of a run, of its base, and so on."""
+    stored = schema.runs.c
+    link = sa.select(stored.id, stored.summary["base"].as_string().label("base"))
+    chain = link.where(stored.id == run).cte(recursive=True)
+    return chain.union_all(link.where(stored.id == chain.c.base))
+
+
 def history(tx: Tx, run: str) -> SeatHistory:
     """Returns the swaps that led to a run, and the platform's seats that the run gave up."""
-    stored, jobs = schema.runs.c, schema.jobs.c
-    own = runs.by_id(tx, run)
-    link = sa.select(stored.id, stored.summary["base"].as_string().label("base"))
-    chain = link.where(stored.id == own.summary.base).cte(recursive=True)
-    chain = chain.union_all(link.where(stored.id == chain.c.base))
+    jobs, own = schema.jobs.c, runs.by_id(tx, run)
+    chain = _chain_from(own.summary.base)
     in_chain = jobs.id.in_(sa.select(chain.c.id).union(sa.select(sa.literal(run))))
     query = sa.select(jobs.kind, jobs.request).where(in_chain)
     found = SeatHistory(freed=set(own.basis.freed))

@@ -17,6 +17,7 @@ from peerage.shared.api.decisions import DecisionsSummary
 from peerage.shared.api.expertise import ElicitationSummary, EvaluationSummary, ScoresSummary
 from peerage.shared.api.findings import CheckSummary
 from peerage.shared.api.jobs import Kind
+from peerage.shared.api.letters import MailingSummary
 from peerage.shared.api.resources import Harvested, Imported, Visit
 from peerage.shared.api.results import ExportSummary
 from peerage.shared.domain.people import PairIds
@@ -196,6 +197,12 @@ class StoredExportSummary(ExportSummary):
     left_out: list[str] = Field([])
 
 
+class StoredMailingSummary(MailingSummary):
+    """Adds what replies leave out."""
+
+    left_out: list[str] = Field([])  # the papers that were hidden from whoever drafted it
+
+
 _SCORING_READS = {
     "papers": ("papers",),
     "archives": ("reviewers", "archives"),
@@ -234,11 +241,12 @@ ASSIGNMENT = RunSpec(Kind.ASSIGNMENT, AssignmentSummary, _MATCHING_READS, "match
 AUDIT = RunSpec(Kind.AUDIT, AuditSummary, _MATCHING_READS, "matching")
 DECISIONS = RunSpec(Kind.DECISIONS, DecisionsSummary, _DECISIONS_READS, "decisions")
 EXPORT = RunSpec(Kind.EXPORT, StoredExportSummary)
+MAILING = RunSpec(Kind.LETTERS, StoredMailingSummary)
 SPECS: dict[str, RunSpec[Any]] = {
     spec.kind: spec
     for spec in (
         *(IMPORT, HARVEST, VISIT, EXPORT, CHECK, SCORES, EVALUATION),
-        *(ELICITATION, ASSIGNMENT, AUDIT, DECISIONS),
+        *(ELICITATION, ASSIGNMENT, AUDIT, DECISIONS, MAILING),
     )
 }
 
@@ -246,6 +254,7 @@ AnyRun = StoredRun[Any]
 StoredScores = StoredRun[StoredScoresSummary]
 StoredAssignment = StoredRun[AssignmentSummary]
 StoredDecisions = StoredRun[DecisionsSummary]
+StoredMailing = StoredRun[StoredMailingSummary]
 StoredExport = StoredRun[StoredExportSummary]
 
 

@@ -2,15 +2,19 @@
 
 import math
 import os
+import re
 import stat
 from contextlib import suppress
 from ipaddress import ip_network
 from pathlib import Path
+from typing import Self
+from urllib.parse import unquote, urlsplit
 
 from pydantic import Field, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from peerage.shared.api.settings import DEFAULT_ENCODER
+from peerage.shared.domain.addresses import is_address
 from peerage.shared.domain.affinity import MOST_PAIRS
 from peerage.shared.errors import DeploymentError, explain
 from peerage.shared.storage.blobs import Blobs, open_blobs
@@ -21,10 +25,59 @@ _NOT_FROM_THE_ENVIRONMENT = {"in_threads": (), "is_temporary": False, "link_toke
 _NO_CACHE = "none"
 
 
-class Config(BaseSettings):
-    """The configuration of a process. Each field is read from the variable `PEERAGE_<FIELD>`."""
+class MailConfig(BaseSettings):
+    """How mail is sent. Each field is read from the variable `PEERAGE_<FIELD>`."""
 
     model_config = SettingsConfigDict(env_prefix="PEERAGE_", env_ignore_empty=True, frozen=True)
+
+    smtp_url: str | None = Field(None, repr=False)
+    mail_from: str | None = None
+    mails_per_second: float = Field(5, gt=0)
+    mail_retry_seconds: float = Field(30, gt=0)
+
+    @property
+    def sender(self) -> str:
+        """The address that letters come from: `mail_from`, or else the login if it is one."""
+        url = urlsplit(self.smtp_url or "")
+        login = unquote(url.username or "")
+        return self.mail_from or (login if is_address(login) else "peerage@localhost")
+
+    @field_validator("smtp_url")
+    @classmethod
+    def _is_of_a_mail_server(cls, given: str | None) -> str | None:
+        with suppress(ValueError):  # The error must not quote the URL, which may have a password.
+            url = urlsplit(given or "")
+            is_known = url.scheme in ("smtp", "smtps") or (
+                url.scheme == "smtp+plain" and not url.username
+            )
+            if given is None or (is_known and url.hostname and url.port != 0):
+                return given
+        raise ValueError(
+            "should be smtp://USER:PASSWORD@HOST:PORT, the same with smtps://, or, without TLS and "
+            "so without a login, smtp+plain://HOST:PORT"
+        )
+
+    @field_validator("mail_from")
+    @classmethod
+    def _is_an_address(cls, given: str | None) -> str | None:
+        if given and not (given.isascii() and re.fullmatch(r"[^\s<>@]+@[\w.-]+", given)):
+            raise ValueError("should be a bare address, such as chairs@example.org")
+        return given
+
+    @classmethod
+    def load(cls, **values: object) -> Self:
+        """Reads the environment, under these values. A wrong variable is a DeploymentError."""
+        try:
+            return cls(**values)  # type: ignore[arg-type]
+        except ValidationError as invalid:
+            reasons = [
+                f"PEERAGE_{e['loc'][0]}".upper() + f": {explain(e)}" for e in invalid.errors()
+            ]
+            raise DeploymentError("; ".join(reasons)) from None
+
+
+class Config(MailConfig):
+    """The configuration of a process. Each field is read from the variable `PEERAGE_<FIELD>`."""
 
     database_url: str = Field(repr=False)
     blob_url: str
@@ -100,34 +153,24 @@ class Config(BaseSettings):
         data = data.resolve()
         _make_private(data)
         cores = os.cpu_count() or 1
-        return cls._load(
+        return cls.load(
+            **_NOT_FROM_THE_ENVIRONMENT | {"is_temporary": is_temporary},
             database_url=f"sqlite:///{data / 'peerage.db'}",
             blob_url=(data / "blobs").as_uri(),
             amqp_url=None,
             encoders=os.environ.get("PEERAGE_ENCODERS") or "*",
             slots=os.environ.get("PEERAGE_SLOTS") or min(4, cores),
             threads=os.environ.get("PEERAGE_THREADS") or math.ceil(cores / 4),
-            is_temporary=is_temporary,
             feature_cache=_users_cache() if is_temporary else _NO_CACHE,
         )
 
     @classmethod
     def distributed(cls) -> "Config":
         """Reads the configuration from the environment, which must also name a broker."""
-        config = cls._load(feature_cache=_NO_CACHE)
+        config = cls.load(**_NOT_FROM_THE_ENVIRONMENT, feature_cache=_NO_CACHE)
         if config.amqp_url is None:
             raise DeploymentError("PEERAGE_AMQP_URL: a value is required")
         return config
-
-    @classmethod
-    def _load(cls, **values: object) -> "Config":
-        try:
-            return cls(**_NOT_FROM_THE_ENVIRONMENT | values)  # type: ignore[arg-type]
-        except ValidationError as invalid:
-            reasons = [
-                f"PEERAGE_{e['loc'][0]}".upper() + f": {explain(e)}" for e in invalid.errors()
-            ]
-            raise DeploymentError("; ".join(reasons)) from None
 
 
 def _users_cache() -> str:

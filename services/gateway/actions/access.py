@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 import sqlalchemy as sa
 
-from peerage.services.gateway.actions import permissions
+from peerage.services.gateway.actions import account_mail, permissions
 from peerage.services.gateway.actions.context import ActionContext
 from peerage.services.gateway.readers import organisation
 from peerage.shared.api.access import ApiKey, NewApiKey
@@ -17,7 +17,9 @@ from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import BadInputError, ForbiddenError, shown
 from peerage.shared.identity import accounts, keys
 from peerage.shared.identity.keys import Caller
+from peerage.shared.records import outbox
 from peerage.shared.records.participants import participants_of
+from peerage.shared.runtime import mail
 from peerage.shared.storage import schema
 from peerage.shared.storage.database import Row, Tx, lock
 
@@ -32,8 +34,8 @@ def require_account_manager(caller: Caller) -> None:
         )
 
 
-def invite(context: ActionContext, email: str, *, organizer: bool) -> str:
-    """Returns the secret of a link that creates an account, or resets its password."""
+def invite(context: ActionContext, site: str, email: str, *, organizer: bool) -> str | None:
+    """Makes a link that creates an account, or resets its password. Returns it, or mails it."""
     with _managing_accounts(context) as (tx, maker):
         if "@" not in (email := email.lower()):
             raise BadInputError(f"{shown(email)} is not an e-mail address.")
@@ -41,7 +43,17 @@ def invite(context: ActionContext, email: str, *, organizer: bool) -> str:
             raise ForbiddenError("A key cannot reset the password of the organizer who made it.")
         _refuse_if_owner(tx, _account(tx, maker, email=email), maker, "reset their password")
         require_harmless_link(tx, maker, email, organizer=organizer)
-        return accounts.invite(tx, maker.organisation, email, organizer=organizer, owner=maker.id)
+        secret = accounts.invite(tx, maker.organisation, email, organizer=organizer, owner=maker.id)
+        return _link_unless_mailed(tx, context, site, secret)
+
+
+def _link_unless_mailed(
+    tx: Tx, context: ActionContext, site: str, secret: str, conference: str = ""
+) -> str | None:
+    if not context.backend.config.smtp_url:
+        return f"{site}/join/{secret}"
+    account_mail.send_link(tx, site, secret, context.caller.person, conference)
+    return None
 
 
 def require_harmless_link(tx: Tx, maker: Caller, email: str, *, organizer: bool) -> None:
@@ -72,22 +84,31 @@ def _harmless_addresses(tx: Tx, maker: Caller) -> set[str] | None:
     return listed - chairing
 
 
-def invite_committee(context: ActionContext, scope: Scope) -> list[tuple[Member, str]]:
-    """Invites each member who has an address and no account. Returns each with a link's secret.
+def invite_committee(
+    context: ActionContext, site: str, scope: Scope
+) -> list[tuple[Member, str | None]]:
+    """Invites each member who has an address and no account. Returns each with any link.
 
-    An organizer from whom a paper is hidden gets no link for an area chair.
+    With a mail server, the link goes to the member, and to nobody who has an open link already. An
+    organizer from whom a paper is hidden invites no area chair.
     """
     with _managing_accounts(context, scope) as (tx, maker):
         joined = sa.select(schema.accounts.c.email).filter_by(organisation_id=scope.organisation)
         known, allowed, invited = set(tx.scalars(joined)), _harmless_addresses(tx, maker), []
+        by_mail = bool(context.backend.config.smtp_url)
+        if by_mail:
+            known.update(row.email for row in tx.execute(organisation.select_invitations(maker)))
+        name = organisation.conference_heading(tx, scope.conference).name
         for member in participants_of(tx, scope).committee.values():
             is_new = member.addresses and known.isdisjoint(member.addresses)
+            if is_new and by_mail and mail.deliverable(member.addresses[0]) is None:
+                continue
             if is_new and (allowed is None or member.addresses[0] in allowed):
                 known.update(member.addresses)
                 secret = accounts.invite(
                     tx, scope.organisation, member.addresses[0], organizer=False, owner=maker.id
                 )
-                invited.append((member, secret))
+                invited.append((member, _link_unless_mailed(tx, context, site, secret, name)))
         return invited
 
 
@@ -117,6 +138,7 @@ def withdraw_invitations(context: ActionContext, email: str) -> None:
     with _managing_accounts(context) as (tx, organizer):
         _refuse_if_owner(tx, _account(tx, organizer, email=email), organizer, "cancel their link")
         _delete(tx, organizer, schema.invitations, email=email)
+        outbox.forget_account_letters(tx, organizer.organisation, email)
 
 
 def hand_over(context: ActionContext, scope: Scope, email: str) -> None:

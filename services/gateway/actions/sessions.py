@@ -1,8 +1,9 @@
 """Logging in and out, and accepting an invitation. With no caller yet, nothing is audited."""
 
-from peerage.services.gateway.actions import access
+from peerage.services.gateway.actions import access, account_mail
 from peerage.shared.identity import accounts
 from peerage.shared.identity.keys import Caller
+from peerage.shared.runtime import mail
 from peerage.shared.storage import schema
 from peerage.shared.storage.database import Database
 
@@ -28,6 +29,18 @@ def log_in(database: Database, email: str, password: str, origin: str) -> str:
     with database.write() as tx:
         accounts.forget_attempt(tx, email, origin)
         return accounts.start_session(tx, account.id)
+
+
+def ask_for_reset(database: Database, site: str, email: str, origin: str) -> None:
+    """Mails each account at an address a link for a new password. It counts as a login attempt."""
+    email = email.lower()
+    with database.write() as tx:
+        if accounts.count_attempt(tx, email, origin) and mail.deliverable(email):
+            for own in tx.execute(schema.accounts.select().filter_by(email=email)).all():
+                secret = accounts.invite(
+                    tx, own.organisation_id, email, organizer=False, owner=own.id
+                )
+                account_mail.send_link(tx, site, secret)
 
 
 def log_out(database: Database, session: str) -> None:

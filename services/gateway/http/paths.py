@@ -30,5 +30,13 @@ def base_url(request: Request) -> str:
     return str(configured or request.base_url).rstrip("/")
 
 
-def invitation_link(request: Request, secret: str) -> str:
-    return f"{base_url(request)}/join/{secret}"
+def site_of(request: Request) -> str:
+    """Returns the URL that a personal link starts with.
+
+    A link that goes by mail must not follow the request's Host header, which its sender chooses.
+    """
+    config = request.app.state.backend.config
+    if config.public_url or not config.smtp_url:
+        return base_url(request)
+    host, port = request.scope["server"]
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"

@@ -25,6 +25,8 @@ _DEFAULT_NAMES = {
     Kind.EVALUATION: "Comparing models",
     Kind.ELICITATION: "Choosing papers to rate",
     Kind.DECISIONS: "Ranking the papers",
+    Kind.LETTERS: "Drafting letters",
+    Kind.REMINDERS: "Scheduled reminders",
     Kind.OVERRIDE: "A chair's decision",
 }
 

@@ -117,6 +117,22 @@ STATUSES = {
     "early_rejected": "rejected early",
     "desk_rejected": "desk-rejected",
     "succeeded": "done",
+    "unsure": "perhaps sent",
+    "outdated": "out of date, and not sent",
+}
+# By the kind of letter and its selection: its title, and who gets it.
+LETTERS = {
+    ("invitation", None): ("Invitations", "To the prospects whom you have invited."),
+    ("assignment", None): ("Assignments", "To the committee, with their papers and due dates."),
+    ("change", None): ("Changes", "To whoever has gained or lost a paper."),
+    ("reminder", None): (
+        "Reminders",
+        "To whoever owes a review, or a meta-review that has a date.",
+    ),
+    ("reminder", "late"): ("Reminders to the late", "Only about what is overdue."),
+    ("decision", "desk_rejections"): ("Desk rejections", "To their authors."),
+    ("decision", "early_rejections"): ("Early rejections", "To their authors, in a second phase."),
+    ("decision", None): ("Decisions", "To the authors of every paper whose decision is final."),
 }
 OUTCOMES = {"accept": "accepted", "reject": "rejected", "undecided": "undecided"}
 FILES = {

@@ -54,7 +54,6 @@ def summary(tx: Tx, run: AnyRun, screen: Screen) -> Any:
     whole = run.summary
     if not screen:
         return whole
-    shown: dict[str, Any] = {}
     match run.kind:
         case Kind.ASSIGNMENT:
             return _assignment(tx, run, screen)
@@ -62,11 +61,21 @@ def summary(tx: Tx, run: AnyRun, screen: Screen) -> Any:
             return _decisions(tx, run, screen)
         case Kind.AUDIT:
             screen.require_nothing_hidden()
+    return _with(whole, **_screened_fields(tx, run, screen))
+
+
+def _screened_fields(tx: Tx, run: AnyRun, screen: Screen) -> dict[str, Any]:
+    """Returns the fields of a run's summary that must differ for this viewer."""
+    whole = run.summary
+    shown: dict[str, Any] = {}
+    match run.kind:
         case Kind.IMPORT:
             shown["changes"] = {kind: _with(own, details=[]) for kind, own in whole.changes.items()}
             shown["differences"] = _of_open_papers(whole.differences, screen)
             sender = tx.scalar(sa.select(schema.jobs.c.requested_by).filter_by(id=run.id))
             shown["untold"] = whole.untold if sender in screen.callers else []
+        case Kind.LETTERS if not covers_no_hidden_paper(run, screen):
+            shown = {"letters": 0, "recipients": {}, "told_before": 0}
         case Kind.CHECK:
             shown = {"open": {}, "reviews": 0}
         case Kind.SCORES:
@@ -80,12 +89,15 @@ def summary(tx: Tx, run: AnyRun, screen: Screen) -> Any:
             shown["models"] = [_with(model, top_scores=[]) for model in whole.models]
         case Kind.ELICITATION:
             shown["papers"] = _open(whole.papers, screen)
-    return _with(whole, **shown)
+    return shown
 
 
 def covers_no_hidden_paper(run: AnyRun, screen: Screen) -> bool:
-    """Returns whether the files that a run's job wrote may be shown as they are."""
-    return screen.hidden.issubset(run.summary.left_out if run.kind == Kind.EXPORT else ())
+    """Returns whether the files or letters that a run's job wrote may be shown as they are."""
+    if run.kind == Kind.LETTERS and run.summary.kind == "invitation":
+        return True
+    may_leave_out = run.kind in (Kind.EXPORT, Kind.LETTERS)
+    return screen.hidden.issubset(run.summary.left_out if may_leave_out else ())
 
 
 def notices(run: AnyRun, screen: Screen) -> list[Notice]:
@@ -95,6 +107,8 @@ def notices(run: AnyRun, screen: Screen) -> list[Notice]:
         return [RunNotice.FIGURES_SCREENED()]
     if run.kind == Kind.EXPORT and not covers_no_hidden_paper(run, screen):
         return [RunNotice.EXPORT_WITHHELD()]  # A missing notice would reveal that there was one.
+    if run.kind == Kind.LETTERS and not covers_no_hidden_paper(run, screen):
+        return [RunNotice.LETTERS_WITHHELD()]
     return [notice for notice in run.notices if not notice.may_concern(screen.hidden)]
 
 

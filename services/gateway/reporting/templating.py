@@ -14,6 +14,7 @@ from jinja2.bccache import Bucket
 from peerage.services.gateway.reporting import glossary, marking, plots
 from peerage.services.gateway.reporting.field_text import as_text, fingerprint
 from peerage.shared.api.extensions import CHECKS
+from peerage.shared.domain import deadlines
 from peerage.shared.domain.scales import BIDS
 from peerage.shared.errors import counted, listed
 
@@ -72,6 +73,7 @@ def _templates() -> jinja2.Environment:
         "segment": segment,
         "plain": glossary.with_labels,
         "when": _when,
+        "deadline": _deadline,
         "as_text": as_text,
         "fingerprint": fingerprint,
         "marked": marking.marked,
@@ -87,6 +89,12 @@ def _figure(value: object) -> object:
     if isinstance(value, int):
         return f"{value:,}"
     return "–" if value is None else value
+
+
+def _deadline(due: datetime | str | None) -> str:
+    if not due:
+        return ""
+    return deadlines.in_words(datetime.fromisoformat(due) if isinstance(due, str) else due)
 
 
 def _when(moment: datetime) -> str:

@@ -6,7 +6,7 @@ from fastapi import Depends, Response
 
 from peerage.services.gateway.actions import access
 from peerage.services.gateway.http.access import CallerDep, ContextDep, ScopeDep
-from peerage.services.gateway.http.paths import PathId, invitation_link
+from peerage.services.gateway.http.paths import PathId, site_of
 from peerage.services.gateway.readers import organisation
 from peerage.services.gateway.rest.idempotency import PostDep, Reply
 from peerage.services.gateway.rest.paging import PagingDep
@@ -55,11 +55,13 @@ def list_invitations(caller: ManagerDep, paging: PagingDep) -> Page[OpenInvitati
 
 @router.post("/invitations", status_code=201, response_model=Invitation)
 def invite(new: NewInvitation, post: PostDep) -> Response:
-    """Make a link that creates an account, or resets its password. You send the link yourself."""
+    """Make a link that creates an account or resets its password. With mail, its owner gets it."""
 
     def act() -> Reply:
-        secret = access.invite(post.context, new.email, organizer=new.organizer)
-        made = Invitation(**dict(new), link=invitation_link(post.request, secret))
+        link = access.invite(
+            post.context, site_of(post.request), new.email, organizer=new.organizer
+        )
+        made = Invitation(**dict(new), link=link)
         return Reply(made, 201, repeated_body=Invitation(**dict(new)))
 
     return post.answer(new, act)
@@ -76,8 +78,8 @@ def invite_committee(scope: ScopeDep, post: PostDep) -> Response:
 
     def act() -> Reply:
         made = [
-            Invitation(email=m.addresses[0], organizer=False, link=invitation_link(post.request, s))
-            for m, s in access.invite_committee(post.context, scope)
+            Invitation(email=m.addresses[0], organizer=False, link=link)
+            for m, link in access.invite_committee(post.context, site_of(post.request), scope)
         ]
         without_links = [each.model_copy(update={"link": None}) for each in made]
         return Reply(Invitations(items=made), repeated_body=Invitations(items=without_links))

@@ -4,7 +4,7 @@ from importlib.metadata import version
 
 from fastapi import FastAPI
 
-from peerage.services.gateway.background import blob_collection, webhooks
+from peerage.services.gateway.background import blob_collection, mail, webhooks
 from peerage.services.gateway.http import problems
 from peerage.services.gateway.http.limits import ConcurrencyLimits, RateLimits
 from peerage.services.gateway.http.paths import KeepEscapes
@@ -19,6 +19,7 @@ from peerage.services.gateway.rest import (
     findings,
     integration,
     jobs,
+    letters,
     progress,
     records,
     revisions,
@@ -32,7 +33,7 @@ from peerage.shared.runtime.service import Backend, service_app
 # Routes are matched in this order, so the routes of jobs, which are polled, come first.
 MODULES = (
     *(jobs, conferences, uploads, expertise, records, stages, runs, revisions),
-    *(progress, decisions, findings, conflicts, accounts, integration),
+    *(progress, decisions, findings, letters, conflicts, accounts, integration),
 )
 
 _DESCRIPTION = """\
@@ -44,12 +45,18 @@ Lists are paged by cursor, errors are RFC 9457 problem documents, and every POST
 """
 
 
-def create_app(backend: Backend) -> FastAPI:
+def create_app(backend: Backend, *, reminds: bool = False) -> FastAPI:
+    """Builds the app. A command's private server never `reminds`, as it sends nothing unasked."""
+    with_mail = [mail.send, mail.remind] if reminds else [mail.send]
     app = service_app(
         "gateway",
         backend,
         handlers=None,
-        background=[webhooks.run, blob_collection.run],
+        background=[
+            webhooks.run,
+            blob_collection.run,
+            *(with_mail if backend.config.smtp_url else ()),
+        ],
         title="peerage",
         description=_DESCRIPTION,
         version=version("peerage"),

@@ -5,6 +5,7 @@ from peerage.services.ingest.jobs.exports import run_export
 from peerage.services.ingest.jobs.extraction import run_extraction
 from peerage.services.ingest.jobs.harvests import run_harvest, run_visit
 from peerage.services.ingest.jobs.imports import run_import
+from peerage.services.ingest.jobs.letters import run_letters, run_reminders
 from peerage.shared.runtime.jobs import specs
 from peerage.shared.runtime.jobs.work import Handlers, handler
 
@@ -12,6 +13,8 @@ HANDLERS: Handlers = dict(
     [
         handler(specs.IMPORT, run_import),
         handler(specs.EXTRACTION, run_extraction),
+        handler(specs.LETTERS, run_letters),
+        handler(specs.REMINDERS, run_reminders),
         handler(specs.HARVEST, run_harvest),
         handler(specs.VISIT, run_visit),
         handler(specs.EXPORT, run_export),

@@ -20,7 +20,7 @@ from peerage.services.ingest.platforms.responses import (
 )
 from peerage.services.ingest.platforms.translation import Translation
 from peerage.shared.domain import answers as form_answers
-from peerage.shared.domain import scales
+from peerage.shared.domain import review_parts, scales
 from peerage.shared.domain.forms import IJCNN, FormQuestion
 from peerage.shared.domain.names import fold
 from peerage.shared.domain.statuses import verdict_of
@@ -94,11 +94,11 @@ def _add_each(
             continue
         fields = {name: value for name, value in given.items() if name in _REVIEW_FIELDS}
         prose = [
-            answer.label
+            (heading, answer.label)
             for heading, answer in response.answers.items()
             if heading not in choices and answer.label
         ]
-        text = response.text or "\n\n".join(prose)
+        text = response.text or review_parts.joined(prose)
         others = {
             name: value for name, value in given.items() if name not in fields and value is not None
         }

@@ -42,7 +42,8 @@ def problems(tx: Tx, scope: Scope, blobs: Blobs, run: str) -> dict[PairIds, Pair
     return problems_among(flaws(tx, scope, blobs, run))
 
 
-def _records_and_runs(tx: Tx, scope: Scope) -> object:
+def records_and_runs(tx: Tx, scope: Scope) -> object:
+    """Returns a value that changes whenever a record or a current run does."""
     ours = {"conference_id": scope.conference}
     # A job that was started earlier can end later, so the latest id alone would not tell.
     sources = sa.select(sa.func.count()).select_from(runs).filter_by(**ours)
@@ -51,7 +52,7 @@ def _records_and_runs(tx: Tx, scope: Scope) -> object:
     return versions.current(tx, scope), tuple(tx.execute(sources.add_columns(chosen)).one())
 
 
-@versions.cached_until_changed(or_until=_records_and_runs, most=MOST_RUNS_KEPT)
+@versions.cached_until_changed(or_until=records_and_runs, most=MOST_RUNS_KEPT)
 def flaws(tx: Tx, scope: Scope, blobs: Blobs, run: str) -> list[Flaw]:
     """Returns every way in which today's records touch a run."""
     stored = by_id(tx, run)

@@ -73,6 +73,10 @@ class CheckPassRequest(_Request):
     only_if_due: bool = False  # Do nothing if the last pass has seen today's records.
 
 
+class RemindersRequest(_Request):
+    """An empty request: the conference's schedule says whom to remind."""
+
+
 class FeaturesRequest(_Request):
     extractor: str
     encoder: ScoringSettings  # Only the settings that choose the encoder are set.

@@ -12,6 +12,7 @@ from pydantic import BaseModel, TypeAdapter
 
 from peerage.shared.api.assignments import Audit, Refill, Swaps
 from peerage.shared.api.jobs import Kind
+from peerage.shared.api.letters import LettersRequest
 from peerage.shared.api.records import Override
 from peerage.shared.api.resources import ExportRequest, HarvestRequest, Link
 from peerage.shared.api.settings import (
@@ -30,6 +31,7 @@ from peerage.shared.runtime.jobs.requests import (
     OverrideWithdrawal,
     OwnArchiveImport,
     PreparationRequest,
+    RemindersRequest,
     ScoresUpdate,
 )
 from peerage.shared.storage.database import Values
@@ -153,6 +155,26 @@ EXPORT = _declare(
         "export.completed",
         reads=Data.CONFLICTS | Data.OVERRIDES | Data.ASSIGNMENT | Data.DECISIONS | Data.FINDINGS,
         run=Kind.EXPORT,
+    )
+)
+LETTERS = _declare(
+    JobSpec(
+        Kind.LETTERS,
+        TypeAdapter(LettersRequest),
+        "ingest",
+        "letters.drafted",
+        reads=Data.CONFLICTS | Data.OVERRIDES | Data.ASSIGNMENT | Data.DECISIONS,
+        run=Kind.LETTERS,
+    )
+)
+REMINDERS = _declare(
+    JobSpec(
+        Kind.REMINDERS,
+        TypeAdapter(RemindersRequest),
+        "ingest",
+        "letters.drafted",
+        reads=Data.CONFLICTS | Data.ASSIGNMENT,
+        run=Kind.LETTERS,
     )
 )
 CHECK = _declare(

@@ -7,6 +7,7 @@ from pathlib import Path, PurePath
 from typing import Any
 
 from pydantic import BaseModel
+from pydantic_core import to_jsonable_python
 
 from peerage.shared.api import settings
 from peerage.shared.errors import Place, ValidationReport
@@ -74,7 +75,7 @@ def by_section(given: Mapping[str, Any], current: Mapping[str, Any]) -> dict[str
 def _value(text: str) -> Any:
     """Parses a value as TOML does, except that a word needs no quotation marks."""
     try:
-        return tomllib.loads(f"value = {text}")["value"]
+        return to_jsonable_python(tomllib.loads(f"value = {text}")["value"])
     except tomllib.TOMLDecodeError:
         return text.strip()
 
@@ -130,6 +131,7 @@ def settings_file(folder: Path) -> dict[str, Any]:
                 name = next(n for n in names if PurePath(n).name.lower() == SETTINGS_FILE)
                 data = archive.read(name)
         encoding = "utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig"
-        return tomllib.loads("\n".join(data.decode(encoding, "replace").splitlines()))
+        text = "\n".join(data.decode(encoding, "replace").splitlines())
+        return dict(to_jsonable_python(tomllib.loads(text)))  # Dates as history.json keeps them.
     except (StopIteration, OSError, ValueError, RuntimeError, zipfile.BadZipFile):
         return {}

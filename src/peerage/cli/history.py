@@ -16,6 +16,7 @@ from python_calamine import CalamineError, CalamineWorkbook
 from peerage.cli import choices, result_files
 from peerage.cli.choices import SETTINGS_FILE, Choice, Planned
 from peerage.cli.result_files import ASSIGNMENT, DECISIONS, OLD_SEATS, REPORT
+from peerage.shared.api.records import Extension
 from peerage.shared.api.resources import ExportedSeat
 from peerage.shared.api.settings import Settings
 from peerage.shared.domain.people import PairIds
@@ -33,6 +34,7 @@ _OWN_SECTIONS = {
     "decide": ("decisions", "export"),
     "run": ("checks", "conflicts", "scoring", "matching", "decisions", "export"),
     "progress": (),
+    "letters": (),
 }
 # Where the last release stored each section of the settings, and its defaults that have changed.
 _OLD_SETTINGS_IN = {"scoring": "scores.json", "matching": OLD_SEATS, "decisions": "decisions.json"}
@@ -51,6 +53,7 @@ class Inheritance(BaseModel):
     planned: Planned = {}
     conference: str | None = None  # the conference to which they were last applied
     exported: dict[str, list[ExportedSeat]] = {}  # by platform: every seat that it was sent
+    late_seats: list[Extension] = []  # the own dates that refills have given
 
 
 class WrittenAssignment(BaseModel):

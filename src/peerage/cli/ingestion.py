@@ -5,11 +5,10 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-from peerage.cli import choices, plans, summaries
+from peerage.cli import choices, late_seats, plans, summaries
 from peerage.cli.choices import Choice
 from peerage.cli.connections import follow
 from peerage.cli.context import Context
-from peerage.cli.history import Inheritance
 from peerage.cli.result_files import IMPORT_CHANGES
 from peerage.cli.terminal import say, say_warnings
 from peerage.shared.api.resources import ImportOptions
@@ -50,9 +49,10 @@ def ingest(context: Context, *, prepare: bool) -> list[str]:
     inventory = client.inventory(conference)
     say("Conference", current.name + (f" ({conference})" if options.is_stored else ""))
     say("Read", summaries.inventory(inventory))
-    context.inheritance = Inheritance(
-        settings=settings, planned=planned, conference=conference, exported=inherited.exported
-    )
+    if not is_same_conference:
+        late_seats.restore(client, conference, inherited.late_seats)
+    chosen = {"settings": settings, "planned": planned, "conference": conference}
+    context.inheritance = inherited.model_copy(update=chosen)
     return [*(["checks"] if inventory.can_be_checked else []), *inventory.stages]
 
 

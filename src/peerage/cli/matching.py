@@ -3,7 +3,7 @@
 import csv
 from pathlib import Path
 
-from peerage.cli import added_columns, summaries
+from peerage.cli import added_columns, late_seats, summaries
 from peerage.cli.connections import follow
 from peerage.cli.context import Context
 from peerage.cli.earlier_results import EarlierResults
@@ -63,7 +63,8 @@ def match(context: Context, expected: str | None) -> int:
     earlier = context.earlier if context.earlier and context.earlier.pairs is not None else None
     if earlier:
         request = earlier.refill_request() | {"if_current": expected}
-        run = follow("Refilling", lambda: client.refill(conference, **request))
+        with late_seats.noted(client, conference, context.inheritance):
+            run = follow("Refilling", lambda: client.refill(conference, **request))
         say_warnings(earlier.newly_taken_off())
     else:
         if context.earlier:

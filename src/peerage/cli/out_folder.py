@@ -6,9 +6,18 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from peerage.cli import sent_letters
 from peerage.cli.history import HISTORY, History, load_history
 from peerage.cli.notices import NoticePrinter
-from peerage.cli.result_files import ASSIGNMENT, DECISIONS, EXPORTED, NOTICES, QUESTIONS, SENIORS
+from peerage.cli.result_files import (
+    ASSIGNMENT,
+    DECISIONS,
+    EXPORTED,
+    MESSAGES,
+    NOTICES,
+    QUESTIONS,
+    SENIORS,
+)
 from peerage.cli.terminal import say
 from peerage.shared.api.decisions import NEXT_PHASE
 from peerage.shared.errors import BadInputError, Fault, PeerageError, listed
@@ -69,9 +78,14 @@ class OutFolder:
         away = "move the file away or choose another --out"
         return f"{what}. {how[name]}. Or {away}" if name in how else f"{what}: {away}"
 
+    def new_files(self) -> list[str]:
+        """Returns the names of the files that the command has written, with any subfolder."""
+        paths = (path for path in self.scratch.rglob("*") if path.is_file())
+        return [path.relative_to(self.scratch).as_posix() for path in paths]
+
     def save(self) -> None:
         self.notices.write_long_lists(self.scratch)
-        written = [path.name for path in self.scratch.iterdir()]
+        written = self.new_files()
         if not written:
             return
         self.require_replaceable(written)
@@ -90,12 +104,13 @@ class OutFolder:
         (self.scratch / HISTORY).write_text(history.model_dump_json(), "utf-8")
         for name in (*written, HISTORY):
             (self.scratch / name).chmod(0o600)
+            (self.path / name).parent.mkdir(mode=0o700, exist_ok=True)
             (self.scratch / name).replace(self.path / name)
         self._make_private()
 
     def _make_private(self) -> None:
         """Restricts all results to their owner, and the folder too if it holds nothing else."""
-        own = {*self.history.files, HISTORY, self.scratch.name}
+        own = {*self.history.files, HISTORY, MESSAGES, sent_letters.LOG, self.scratch.name}
         with suppress(PermissionError):  # The files belong to another user.
             for name in self.history.files:
                 if (self.path / name).is_file():

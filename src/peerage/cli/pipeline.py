@@ -16,6 +16,7 @@ from peerage.cli import (
     earlier_results,
     exporting,
     ingestion,
+    letters,
     marked_findings,
     matching,
     out_folder,
@@ -23,6 +24,7 @@ from peerage.cli import (
     push_files,
     reports,
     result_files,
+    sent_letters,
     summaries,
 )
 from peerage.cli.connections import connect, follow, require_conference
@@ -38,13 +40,14 @@ from peerage.cli.result_files import (
     FINDINGS,
     FINDINGS_PAGE,
     FOUND_CONFLICTS,
+    LETTERS,
     PAPERS,
     QUESTIONS,
     REPORT,
     REVIEWERS,
 )
 from peerage.cli.terminal import say, say_warnings
-from peerage.client import BadInputError, Client, Pending
+from peerage.client import Client, Pending
 from peerage.live import folder as pulled
 from peerage.shared import operating_system
 from peerage.shared.api.jobs import WORKERS
@@ -74,6 +77,7 @@ _COMMANDS = {
     "match": _Command(["matching"], "matching", [ASSIGNMENT], scores_first=True),
     "audit": _Command(["audit"], scores_first=True),
     "decide": _Command(["decisions"], "decisions", [DECISIONS, ASSIGNMENT]),
+    "letters": _Command(["letters"], "ingest", [ASSIGNMENT, DECISIONS], report=LETTERS),
     "progress": _Command(
         ["progress"], "matching", [ASSIGNMENT], report="owed.csv and attention.csv"
     ),
@@ -94,14 +98,7 @@ _STAGES: dict[str, tuple[str, Callable[..., Pending[Any]], Callable[[Any], dict[
 
 def run(command: str, folder: Path, options: Options) -> int:
     """Runs a stage command on a folder, and returns the exit status."""
-    check(options, decides=command in ("decide", "run"))
-    if not folder.exists():
-        raise BadInputError(f"There is no folder or zip at {folder}.")
-    for table in (*options.tables.values(), *options.plans):
-        if table and not table.is_file():
-            raise BadInputError(f"There is no file at {table}.")
-    if options.out.resolve() == folder.resolve():
-        raise BadInputError("--out is the conference folder, whose files it would overwrite.")
+    check(options, folder, decides=command in ("decide", "run"))
     earlier = None
     if options.since:
         wanted, history = _COMMANDS[command].continues_from, load_history(options.since, folder)
@@ -115,7 +112,8 @@ def run(command: str, folder: Path, options: Options) -> int:
         marked = _marked_findings(out, options, earlier) if "checks" in stages else MarkedFindings()
         _refuse_to_overwrite(out, command, stages, options)
         inherited = out.history.inherited_without_since(command, folder)
-        if earlier:
+        if earlier and options.since:
+            sent_letters.carry_over(options.since, out.path)
             inherited = earlier.history.inheritance
             out.history.acknowledged.update(earlier.history.acknowledged)
         with _connect(command, folder, options) as client:
@@ -167,7 +165,7 @@ def _refuse_to_overwrite(out: OutFolder, command: str, stages: list[str], option
     if options.dry_run:
         return
     names = [name for stage in stages for name in result_files.ALWAYS[stage]]
-    names += () if command == "progress" else result_files.OF_CONFERENCE
+    names += () if command in ("progress", "letters") else result_files.OF_CONFERENCE
     names += [QUESTIONS] if command in _LISTING_CONFLICTS else []
     if options.since:
         for name in (name for stage in stages for name in push_files.TABLES.get(stage, ())):
@@ -187,14 +185,22 @@ def _conference(client: Client, folder: Path, chosen: str | None) -> str:
 
 def _run_command(context: Context, command: str, own_stages: list[str]) -> int:
     """Imports the folder, runs the command's stages, and returns the exit status."""
-    client, conference = context.client, context.conference
-    options, out, earlier = context.options, context.out, context.earlier
+    options = context.options
     expected = matching.run_to_revise(context) if command in ("match", "run") else None
     ready = ingestion.ingest(context, prepare=command == "ingest" and bool(options.server))
     if command == "progress":
         _report_progress(context, ready)
-        return 0
-    stages = _stages_to_run(command, own_stages, ready, options)
+    elif command == "letters":
+        letters.write(context)
+    else:
+        stages = _stages_to_run(command, own_stages, ready, options)
+        return _run_and_report(context, command, stages, expected)
+    return 0
+
+
+def _run_and_report(context: Context, command: str, stages: list[str], expected: str | None) -> int:
+    client, conference = context.client, context.conference
+    options, out, earlier = context.options, context.out, context.earlier
     if "decisions" in stages and earlier:
         deciding.prepare(context, earlier, will_match="matching" in stages)
     tables = [PAPERS, REVIEWERS] + ([FOUND_CONFLICTS] if command in _LISTING_CONFLICTS else [])

@@ -17,6 +17,7 @@ _OF_DECISIONS = [name for each in PLATFORMS.values() for name in each.decision_f
 EXPORTED = {*_OF_ASSIGNMENTS, *_OF_DECISIONS}
 REPORT, NOTICES, QUESTIONS = "report.html", "notices.csv", "questions.csv"
 FINDINGS, FINDINGS_PAGE = "findings.csv", "findings.html"
+LETTERS, MESSAGES = "letters.csv", "letters"  # The second is a folder.
 FOR_PUSH = {"matching": "push-assignment.json", "decisions": "push-decisions.json"}
 OLD_SEATS = "seats.json"  # Only the last release wrote it. history.json has taken its place.
 
@@ -30,6 +31,7 @@ ALWAYS = {
     "elicitation": ["elicitation.csv", "elicitation.json"],
     "matching": [ASSIGNMENT, "assignment.json", "integrity.csv"],
     "audit": ["audit.json"],
+    "letters": [LETTERS],
     "progress": ["owed.csv", "attention.csv"],
     "decisions": [
         *(DECISIONS, "decisions.json", "decisions.xlsx"),

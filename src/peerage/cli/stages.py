@@ -13,6 +13,9 @@ app = typer.Typer()
 
 PlatformName = StrEnum("PlatformName", list(PLATFORMS))  # type: ignore[misc]
 
+LetterKind = StrEnum("LetterKind", "invitation assignment change reminder decision")
+Selection = StrEnum("Selection", "late early_rejections desk_rejections")
+
 Folder = Annotated[Path, typer.Argument(help="A conference folder, or a zip of one.")]
 Out = Annotated[Path, typer.Option(metavar="DIR", help="Where to write the results.")]
 Data = Annotated[
@@ -67,6 +70,11 @@ Ratings = Annotated[
 Assignment = Annotated[
     Path | None, typer.Option(metavar="FILE", help="The pairs to audit; by default proposed.csv.")
 ]
+Kind = Annotated[LetterKind, typer.Option(help="Which letters to write.")]
+Only = Annotated[
+    Selection | None, typer.Option(help="Of reminders, the late. Of decisions, these rejections.")
+]
+Send = Annotated[bool, typer.Option("--send", help="Send them, through PEERAGE_SMTP_URL.")]
 
 # Which parameters of `command`, below, a command offers as options. Commands that only report on a
 # conference offer fewer.
@@ -94,6 +102,9 @@ def _add_command(name: str, help: str, option_names: str = _USUAL) -> None:
         plan: Plan = None,
         ratings: Ratings = None,
         assignment: Assignment = None,
+        kind: Kind = None,  # type: ignore[assignment]
+        only: Only = None,
+        send: Send = False,
     ) -> None:
         from peerage.cli.options import Options
         from peerage.cli.pipeline import run
@@ -113,11 +124,16 @@ def _add_command(name: str, help: str, option_names: str = _USUAL) -> None:
             conference=conference,
             dry_run=dry_run,
             acknowledge=acknowledge,
+            kind=kind,
+            only=only,
+            send=send,
         )
         raise typer.Exit(run(name, folder, options))
 
     signature = inspect.signature(command)  # Typer reads the options from the signature.
     chosen = [signature.parameters[each] for each in ("folder", "out", *option_names.split())]
+    # A command that offers --kind requires it.
+    chosen = [p.replace(default=p.empty) if p.name == "kind" else p for p in chosen]
     command.__signature__ = signature.replace(parameters=chosen)  # type: ignore[attr-defined]
     app.command(name, help=help)(command)
 
@@ -151,6 +167,11 @@ _add_command(
     "progress",
     "List who owes reviews, who could step in, and the papers that need attention.",
     f"since plan {_OF_REPORTS}",
+)
+_add_command(
+    "letters",
+    "Write one letter to each person, from the results in --since. Only --send sends them.",
+    f"kind since only send {_OF_REPORTS} acknowledge",
 )
 
 

@@ -19,6 +19,7 @@ from peerage.shared.api.assignments import (
     SwapVerdict,
 )
 from peerage.shared.api.base import Histogram
+from peerage.shared.api.calendar_settings import DateSettings, LetterSettings, LetterTemplate
 from peerage.shared.api.conflicts import Doubts, FoundConflict, Moved
 from peerage.shared.api.decisions import (
     CalibratedReview,
@@ -44,6 +45,7 @@ from peerage.shared.api.expertise import (
 from peerage.shared.api.findings import Finding, FindingCounts, Settlement
 from peerage.shared.api.integration import Webhook
 from peerage.shared.api.jobs import Kind
+from peerage.shared.api.letters import Letter, MailingStatus
 from peerage.shared.api.notices import NoticeGroup, NoticeItem
 from peerage.shared.api.problems import Problem
 from peerage.shared.api.progress import OwedReview, PaperInNeed, Progress
@@ -53,6 +55,7 @@ from peerage.shared.api.records import (
     Conflict,
     Decline,
     Expertise,
+    Extension,
     MetaReview,
     Pair,
     Paper,
@@ -80,6 +83,7 @@ from peerage.shared.api.results import (
     ExportRun,
     HarvestRun,
     ImportRun,
+    Mailing,
     Run,
     ScoresRun,
     Staleness,
@@ -124,6 +128,7 @@ __all__ = [
     "Conflict",
     "ConflictSettings",
     "Coverage",
+    "DateSettings",
     "DblpNamesake",
     "DecisionSettings",
     "DecisionsRun",
@@ -140,6 +145,7 @@ __all__ = [
     "Explanation",
     "ExportRun",
     "ExportSettings",
+    "Extension",
     "Fault",
     "Finding",
     "FindingCounts",
@@ -157,6 +163,11 @@ __all__ = [
     "JobCancelledError",
     "JobFailedError",
     "Kind",
+    "Letter",
+    "LetterSettings",
+    "LetterTemplate",
+    "Mailing",
+    "MailingStatus",
     "MatchingSettings",
     "MetaReview",
     "ModelMerit",

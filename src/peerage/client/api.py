@@ -27,6 +27,7 @@ from peerage.shared.api.edits import Edit, SavedEdits, Settled, Undo
 from peerage.shared.api.expertise import Explanation, RankedPair, ScoreTable
 from peerage.shared.api.findings import Finding, Outcome
 from peerage.shared.api.integration import Webhook
+from peerage.shared.api.letters import Letter, MailingStatus
 from peerage.shared.api.progress import Progress
 from peerage.shared.api.questions import Answered, OpenQuestion, Same
 from peerage.shared.api.resources import Conference, DblpNamesake, Inventory, Job, Platform, Saved
@@ -41,6 +42,7 @@ from peerage.shared.api.results import (
     ExportRun,
     HarvestRun,
     ImportRun,
+    Mailing,
     Run,
     ScoresRun,
 )
@@ -362,6 +364,31 @@ class Client:
         body = {"platform": platform, **options}
         return self._start(ExportRun, path(conference, "exports"), json=body)
 
+    # Letters
+
+    def draft_letters(self, conference: str, kind: str, **options: Any) -> Pending[Mailing]:
+        """Starts drafting a letter to each person who has news of this kind. It takes `only`."""
+        return self._start(Mailing, path(conference, "mailings"), json={"kind": kind, **options})
+
+    def letters(self, mailing: Mailing, **filters: str) -> Iterator[Letter]:
+        """Yields a mailing's letters, each with its state. It takes `state`."""
+        return self._list(Letter, _of_mailing(mailing, "letters"), **filters)
+
+    def send_test_copy(self, mailing: Mailing, letter: str) -> None:
+        """Sends a copy of one letter to the organizer who made the key."""
+        self.session.call("POST", _of_mailing(mailing, "letters", letter, "test-copy"))
+
+    def send_letters(self, mailing: Mailing, *letters: str, by_hand: bool = False) -> MailingStatus:
+        """Puts all drafts, or these letters, in the outbox. `by_hand` only records them as sent."""
+        body = {"letters": letters, "by_hand": by_hand}
+        return self._post(MailingStatus, _of_mailing(mailing, "send"), json=body)
+
+    def stop_letters(self, mailing: Mailing) -> MailingStatus:
+        return self._post(MailingStatus, _of_mailing(mailing, "stop"))
+
+    def mailing_status(self, mailing: Mailing) -> MailingStatus:
+        return self._get(MailingStatus, _of_mailing(mailing, "status"))
+
     # Jobs
 
     def jobs(self, conference: str) -> Iterator[Job]:
@@ -539,6 +566,10 @@ class Client:
 def path(conference: str, *segments: str) -> str:
     """Returns the URL path of something in a conference, with each segment escaped."""
     return _url("conferences", conference, *segments)
+
+
+def _of_mailing(mailing: Mailing, *segments: str) -> str:
+    return path(mailing.conference, "mailings", mailing.id, *segments)
 
 
 def _url(*segments: str) -> str:

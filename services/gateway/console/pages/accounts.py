@@ -8,9 +8,10 @@ from peerage.services.gateway.console.toolkit.page_context import PageContext, P
 from peerage.services.gateway.console.toolkit.routes import OrganizerRoute, router_for
 from peerage.services.gateway.http import transfers
 from peerage.services.gateway.http.access import ScopeDep
-from peerage.services.gateway.http.paths import PathId, invitation_link
-from peerage.services.gateway.readers import organisation
+from peerage.services.gateway.http.paths import PathId, site_of
+from peerage.services.gateway.readers import mailings, organisation
 from peerage.shared.api.access import NewApiKey
+from peerage.shared.errors import counted
 from peerage.shared.files.spreadsheets import csv_chunks
 from peerage.shared.identity import accounts
 
@@ -25,9 +26,13 @@ def show_people(page: PageDep, listing: ListingDep, invited: str = "") -> Respon
 @router.post("/people")
 def invite(page: PageDep, listing: ListingDep) -> Response:
     email = page.field("email").lower()
-    secret = access.invite(page.context, email, organizer=bool(page.field("organizer")))
+    organizer = bool(page.field("organizer"))
+    if (
+        link := access.invite(page.context, site_of(page.request), email, organizer=organizer)
+    ) is None:
+        return page.done("/people", f"A link is on its way to {email}.")
     page.if_repeated("/people", f"The link for {email} was made already, and is shown only once.")
-    return _render_people(page, listing, (email, invitation_link(page.request, secret)))
+    return _render_people(page, listing, (email, link))
 
 
 @router.post("/people/invitations/withdraw")
@@ -44,11 +49,14 @@ def remove_account(account: PathId, page: PageDep) -> Response:
 
 @router.post("/conferences/{conference}/invitations.csv")
 def invite_committee(scope: ScopeDep, page: PageDep) -> Response:
-    """Sends a table for a mail merge, with a link for each member who needs an account."""
-    rows = [
-        (member.name, member.addresses[0], member.role, invitation_link(page.request, secret))
-        for member, secret in access.invite_committee(page.context, scope)
-    ]
+    """Mails a link to each member who needs an account, or else gives a table for a mail merge."""
+    invited = access.invite_committee(page.context, site_of(page.request), scope)
+    if page.context.backend.config.smtp_url:
+        what = (
+            f"{counted(len(invited), 'member')} will get a link. The People page shows who has one."
+        )
+        return page.done(page.back("/people"), what)
+    rows = [(member.name, member.addresses[0], member.role, link) for member, link in invited]
     return transfers.attachment(
         "invitations.csv", csv_chunks(("name", "email", "role", "link"), rows)
     )
@@ -81,11 +89,14 @@ def _render_people(
     """Renders the People page. `made` is the address and the link of a new invitation."""
     with page.read() as tx:
         everybody = organisation.users(tx, page.caller)
+        unsent = mailings.undelivered_invitations(tx, page.caller.organisation)
     invited = [person for person in everybody if person.invited_until]
     sorts = ["email", "name", "organizer", "invited_until"]
     listing.load(invited if only_invited else everybody, sorts, ["email", "name"])
     days = accounts.INVITATION_DAYS
-    return page.render("people", listing=listing, invitation=made, invited=len(invited), days=days)
+    return page.render(
+        "people", listing=listing, invitation=made, invited=len(invited), days=days, unsent=unsent
+    )
 
 
 def _render_keys(page: PageContext, secret: str | None) -> Response:

@@ -8,7 +8,7 @@ from peerage.services.gateway.console.toolkit.forms import FormDep, field
 from peerage.services.gateway.console.toolkit.rendering import COOKIE, own_path, redirect, render
 from peerage.services.gateway.console.toolkit.routes import OpenRoute, router_for
 from peerage.services.gateway.http import problems
-from peerage.services.gateway.http.paths import base_url
+from peerage.services.gateway.http.paths import base_url, site_of
 from peerage.shared.errors import BadInputError
 from peerage.shared.identity import accounts
 from peerage.shared.runtime.service import Backend, BackendDep
@@ -39,6 +39,16 @@ def log_in(request: Request, form: FormDep, backend: BackendDep) -> Response:
         return _logged_in_response(request, session, then or "/")
     problem = problems.problem_of(refusal)
     return render(request, "login", problem.status, problem=problem, then=then, email=email)
+
+
+@router.post("/reset")
+def ask_for_reset(request: Request, form: FormDep, backend: BackendDep) -> Response:
+    """Answers alike whether or not the address has an account."""
+    if not backend.config.smtp_url:
+        raise HTTPException(404, "No mail is sent from here. Ask an organizer for a link.")
+    origin, email = request.client.host if request.client else "", field(form, "email")
+    sessions.ask_for_reset(backend.database, site_of(request), email, origin)
+    return render(request, "login", problem=None, then="", email=email, was_reset=True)
 
 
 @router.post("/logout")

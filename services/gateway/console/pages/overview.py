@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 from fastapi import Response
@@ -27,6 +28,7 @@ from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import counted, listed
 from peerage.shared.identity.keys import Caller
 from peerage.shared.records import check_passes, findings, inventory
+from peerage.shared.records.calendar import calendar_of
 from peerage.shared.results import runs
 from peerage.shared.storage.database import Tx
 
@@ -143,8 +145,12 @@ def _of_assignment(tx: Tx, viewer: Viewer, assignment: Any) -> Iterator[Task]:
         what = f"The sample's reviewers are ready to send {counted(len(synthetic), 'review')}."
         yield Task(what, "Let the reviews arrive", "sample-reviews", {})
     if owed := panels.owed(tx, viewer):
-        late = counted(len({reviewer for _, reviewer in owed}), "reviewer")
-        yield Task(f"{counted(len(owed), 'review')} owed by {late}.", "See who is late", "progress")
+        calendar, now = calendar_of(tx, viewer.scope), datetime.now(UTC)
+        owing = counted(len({reviewer for _, reviewer in owed}), "reviewer")
+        what = f"{counted(len(owed), 'review')} owed by {owing}"
+        if calendar.dates:
+            what += f", of which {sum(calendar.is_late(pair, now) for pair in owed):,} are late"
+        yield Task(f"{what}.", "See who is late", "progress")
 
 
 def _of_decisions(tx: Tx, viewer: Viewer, decisions: Any, reviews: int) -> Iterator[Task]:

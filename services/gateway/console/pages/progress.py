@@ -1,6 +1,7 @@
 """Who is late, and which papers need attention. An area chair sees their own papers."""
 
-from typing import NamedTuple
+from datetime import UTC, datetime
+from typing import Any, Literal, NamedTuple
 
 from fastapi import Response
 
@@ -10,7 +11,7 @@ from peerage.services.gateway.console.toolkit.routes import MemberRoute, router_
 from peerage.services.gateway.http import transfers
 from peerage.services.gateway.http.access import AskDep, ScopeDep, ViewerDep
 from peerage.services.gateway.readers import memberships
-from peerage.services.gateway.reporting import panels
+from peerage.services.gateway.reporting import arrivals, panels
 from peerage.services.gateway.reporting.viewer import Viewer
 from peerage.shared.api.progress import OwedReview, Progress, ProgressQuery
 from peerage.shared.api.records import Pair
@@ -19,7 +20,7 @@ from peerage.shared.domain.people import by_paper
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import NotFoundError
 from peerage.shared.files.spreadsheets import csv_chunks
-from peerage.shared.records import pairs
+from peerage.shared.records import calendar, pairs, queries
 from peerage.shared.records.participants import participants_of
 from peerage.shared.results import runs
 from peerage.shared.storage.database import Tx
@@ -33,18 +34,28 @@ class _OwedRow(NamedTuple):
     paper: str
     name: str
     title: str
+    due: datetime | None
+    is_late: bool
 
 
 @router.get("")
 def show_progress(
-    scope: ScopeDep, viewer: ViewerDep, page: PageDep, ask: AskDep, listing: ListingDep
+    scope: ScopeDep,
+    viewer: ViewerDep,
+    page: PageDep,
+    ask: AskDep,
+    listing: ListingDep,
+    which: Literal["", "late", "coming"] = "",
 ) -> Response:
     with page.read() as tx:
         only = _own_papers(tx, scope, page)
         with_slow_parts = page.wants_slow_parts(tx, scope)
         owed = _owed(tx, viewer, only) if with_slow_parts else []
+        over_time = _over_time(tx, viewer, only, len(owed)) if with_slow_parts else None
+        dates = queries.settings(tx, scope, {}).dates
     columns = ["name", "paper", "title"]
-    listing.load(owed, columns, [*columns, "reviewer", "email"])
+    wanted = [row for row in owed if which in ("", "late" if row.is_late else "coming")]
+    listing.load(wanted, ["due", *columns], [*columns, "reviewer", "email"])
     shown = [Pair(paper=row.paper, reviewer=row.reviewer) for row in listing.rows]
     progress = _progress(scope, viewer, page, ask, shown) if with_slow_parts else None
     return page.render(
@@ -52,6 +63,10 @@ def show_progress(
         scope,
         progress=progress,
         owed=len(owed),
+        late=sum(row.is_late for row in owed),
+        has_dates=any(row.due for row in owed),
+        over_time=over_time,
+        dates=dates,
         others={
             (o.paper, o.reviewer): o.emergency_reviewers
             for o in (progress.owed if progress else ())
@@ -64,7 +79,9 @@ def show_progress(
 @router.get("/owed.csv")
 def download_owed(scope: ScopeDep, viewer: ViewerDep, page: PageDep, ask: AskDep) -> Response:
     progress = _progress(scope, viewer, page, ask)
-    rows = (list(each.model_dump().values()) for each in (progress.owed if progress else ()))
+    rows = (
+        list(each.model_dump(mode="json").values()) for each in (progress.owed if progress else ())
+    )
     return transfers.attachment("owed.csv", csv_chunks(list(OwedReview.model_fields), rows))
 
 
@@ -74,13 +91,35 @@ def _owed(tx: Tx, viewer: Viewer, only: list[str] | None) -> list[_OwedRow]:
     papers, committee = participants.papers, participants.committee
     wanted, paper_at = set(papers if only is None else only), positions(papers)
     by_reviewer = by_paper((r, paper) for paper, r in panels.owed(tx, viewer) if paper in wanted)
+    dates, now = calendar.calendar_of(tx, viewer.scope), datetime.now(UTC)
     return [
-        _OwedRow(member.id, address, paper, member.name, papers[paper].title)
+        _OwedRow(
+            member.id,
+            address,
+            paper,
+            member.name,
+            papers[paper].title,
+            due,
+            bool(due and due < now),
+        )
         for member in committee.values()
         if member.id in by_reviewer
         for address in member.addresses[:1] or [""]
         for paper in sorted(by_reviewer[member.id], key=paper_at.__getitem__)
+        for due in [dates.due((paper, member.id))]
     ]
+
+
+def _over_time(tx: Tx, viewer: Viewer, only: list[str] | None, owed: int) -> dict[str, Any] | None:
+    """Returns the plot of the reviews that have come in, and its numbers, or None without any."""
+    scope = viewer.scope
+    shown = set(participants_of(tx, scope).papers if only is None else only) - viewer.screen.hidden
+    written, came = pairs.reviewed_and_kept(tx, scope), calendar.arrivals(tx, scope).items()
+    times = [moment for pair, moment in came if pair[0] in shown and pair in written]
+    if not (counts := arrivals.by_day(times, datetime.now(UTC))):
+        return None
+    due = calendar.calendar_of(tx, scope).by_role.get("reviewer")
+    return {"plot": arrivals.plot(counts, len(times) + owed, due), "counts": counts}
 
 
 def _progress(

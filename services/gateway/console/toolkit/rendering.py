@@ -30,6 +30,7 @@ def render(request: Request, name: str, status: int = 200, /, **values: Any) -> 
         "query": own_query(request),
         "here": here(request),
         "conference": None,
+        "has_mail": bool(request.app.state.backend.config.smtp_url),
         "notice": None,
         "screen": getattr(request.state, "screen", None),
     }

@@ -1,0 +1,117 @@
+"""`peerage letters`: drafting letters from the results in --since, and writing them as files."""
+
+import csv
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Any
+
+from peerage.cli import deciding, out_folder, sending, sent_letters
+from peerage.cli.connections import follow
+from peerage.cli.context import Context
+from peerage.cli.earlier_results import EarlierResults
+from peerage.cli.result_files import ASSIGNMENT, CHANGES, DECISIONS, LETTERS, MESSAGES
+from peerage.cli.terminal import say, say_warnings
+from peerage.shared.api.letters import Letter, SentLetter
+from peerage.shared.api.results import Mailing
+from peerage.shared.errors import BadInputError, as_faults, counted, listed
+from peerage.shared.files.spreadsheets import unescape_formula
+from peerage.shared.runtime import letter_files
+from peerage.shared.runtime.config import MailConfig
+
+
+def write(context: Context) -> None:
+    """Drafts the letters and saves them. With --send, it sends them too."""
+    options, out = context.options, context.out
+    since = options.since if options.since and not options.since.samefile(out.path) else None
+    logs = [out.path, *([since] if since else [])]
+    # Two commands with one --since must not send at the same time, whatever their --out.
+    with out_folder.reserved(since) if since and options.send else nullcontext():
+        request = {"only": options.only} | (
+            {} if options.conference else _from_files(context, logs)
+        )
+        mailing = follow(
+            "Drafting",
+            lambda: context.client.draft_letters(context.conference, str(options.kind), **request),
+        )
+        letters = list(context.client.letters(mailing))
+        _save(context, mailing, letters)
+        if not (options.send and letters):
+            say("Sent", "nothing" + (": read the letters, and add --send" if letters else ""))
+        elif options.conference:
+            sending.through_outbox(context.client, mailing)
+        else:
+            sending.directly(MailConfig.load(), letters, logs)
+
+
+def _from_files(context: Context, logs: list[Path]) -> dict[str, Any]:
+    """Gives a new conference what the results say, and returns the rest as a request's fields."""
+    options, earlier = context.options, context.earlier
+    entries = [entry for entry in sent_letters.read(logs) if entry.may_have_arrived]
+    if unsure := [e.email for e in entries if e.state != "sent" and e.kind == options.kind]:
+        say_warnings(
+            [
+                f"Sending broke off at the letter to {listed(unsure)}, so it may not have arrived. "
+                f"To send it again, delete its lines from {sent_letters.LOG} in --since and --out"
+            ]
+        )
+    fields = set(SentLetter.model_fields)
+    request: dict[str, Any] = {
+        "sent_before": [entry.model_dump(mode="json", include=fields) for entry in entries]
+    }
+    if options.kind == "decision" and options.only != "desk_rejections":
+        _decide_as_before(context, earlier)
+    elif options.kind in ("assignment", "change", "reminder") and earlier and options.since:
+        if earlier.pairs is None:
+            raise BadInputError(f"--since: there is no {ASSIGNMENT} in {options.since}.")
+        request["pairs"] = [{"paper": p.paper, "reviewer": p.reviewer} for p in earlier.pairs]
+        before = set(earlier.assignment.written) ^ _changed_pairs(options.since / CHANGES)
+        request["earlier_pairs"] = [{"paper": p, "reviewer": r} for p, r in sorted(before)]
+    return request
+
+
+def _changed_pairs(path: Path) -> set[tuple[str, str]]:
+    if not path.is_file():
+        return set()
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        rows = list(csv.DictReader(file))
+    if rows and not {"paper", "reviewer"} <= rows[0].keys():
+        raise BadInputError(f"{path} is no longer as peerage wrote it. Match again with --since.")
+    return {(unescape_formula(row["paper"]), unescape_formula(row["reviewer"])) for row in rows}
+
+
+def _decide_as_before(context: Context, earlier: EarlierResults | None) -> None:
+    """Decides on the folder as it is now, and refuses if that differs from the results."""
+    if earlier is None or earlier.decisions is None:
+        raise BadInputError(f"Letters about decisions need --since, with a {DECISIONS} in it.")
+    deciding.prepare(context, earlier, will_match=False)
+    client = context.client
+    run = follow("Checking the decisions", lambda: client.decide(context.conference))
+    now = {row.paper: (row.decision, row.tier or "") for row in client.decisions(run)}
+    then = earlier.history.decisions
+    if changed := [paper for paper in {**then, **now} if then.get(paper) != now.get(paper)]:
+
+        def shown(outcome: tuple[str, str] | None) -> str:
+            return " ".join(outcome).strip() if outcome else "no decision"
+
+        lines = [f"paper {p}: {shown(then.get(p))}, now {shown(now.get(p))}" for p in changed]
+        raise BadInputError(
+            "--since: the decisions are out of date, as the folder now gives others. Decide again "
+            "with --since; no letter was drafted.",
+            as_faults(lines),
+        )
+
+
+def _save(context: Context, mailing: Mailing, letters: list[Letter]) -> None:
+    out = context.out
+    out.outdate(name for name in out.history.files if name.startswith(f"{MESSAGES}/"))
+    (out.scratch / MESSAGES).mkdir(mode=0o700)
+    (out.scratch / LETTERS).write_bytes(b"".join(letter_files.table(letters)))
+    for name, [content] in letter_files.messages(letters, MailConfig.load().sender):
+        (out.scratch / name).write_bytes(content)
+    out.require_replaceable(out.new_files())  # Refuse now, and not after they have been sent.
+    out.notices.print(mailing)
+    whom = listed(counted(n, role.replace("_", " ")) for role, n in mailing.recipients.items())
+    text = f"{len(letters):,}, to {whom}" if letters else "none, as there is nothing new to tell"
+    if mailing.told_before:
+        text += f"; {counted(mailing.told_before, 'other')} had such a letter already"
+    say("Letters", text)
