@@ -14,10 +14,10 @@ from scipy import sparse
 
 from peerage.services.scoring.features.packs import narrow
 from peerage.services.scoring.features.student import Student, Training
-from peerage.services.scoring.features.words import Counts
 from peerage.services.scoring.models.study import Archives, Background, Papers, Sides
 from peerage.shared.api.settings import ScoringSettings
 from peerage.shared.domain.scope import Scope
+from peerage.shared.domain.texts.words import Counts
 from peerage.shared.records import corpus
 from peerage.shared.results.runs import StoredScores
 from peerage.shared.runtime.jobs.work import Work

@@ -15,8 +15,8 @@ import numpy as np
 import sqlalchemy as sa
 from scipy import sparse
 
-from peerage.services.scoring.features.words import Counts, Words
 from peerage.shared.domain.ids import positions
+from peerage.shared.domain.texts.words import Counts, Words
 from peerage.shared.numerics.arrays import Bools, Floats, Ints, row_blocks
 from peerage.shared.storage.array_files import Array
 from peerage.shared.storage.blobs import Blobs

@@ -1,5 +1,6 @@
 """The scoring service's job handlers."""
 
+from peerage.services.scoring.jobs.checks import run_similarity_checks
 from peerage.services.scoring.jobs.evaluation import run_evaluation
 from peerage.services.scoring.jobs.preparation import run_preparation
 from peerage.services.scoring.jobs.scores import run_scores
@@ -13,5 +14,6 @@ HANDLERS: Handlers = dict(
         handler(specs.FEATURES, run_shard),
         handler(specs.SCORES, run_scores),
         handler(specs.EVALUATION, run_evaluation),
+        handler(specs.SIMILARITY_CHECKS, run_similarity_checks),
     ]
 )

@@ -7,13 +7,13 @@ import numpy as np
 
 from peerage.services.scoring.features.encoder import Encoder
 from peerage.services.scoring.features.packs import PAIRS, WORDS
-from peerage.services.scoring.features.words import Counts, Words
 from peerage.services.scoring.jobs import embeddings, features
 from peerage.services.scoring.jobs.embeddings import Embedded
 from peerage.services.scoring.models import selection
 from peerage.services.scoring.models.study import Ratings, Study
 from peerage.shared.api.settings import ScoringSettings
 from peerage.shared.domain.ids import positions
+from peerage.shared.domain.texts.words import Counts, Words
 from peerage.shared.errors import BadInputError
 from peerage.shared.numerics.arrays import Ints
 from peerage.shared.numerics.sparse_matrices import incidence

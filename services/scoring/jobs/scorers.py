@@ -11,13 +11,13 @@ from scipy import sparse
 from peerage.services.scoring.features import refitting
 from peerage.services.scoring.features.packs import vocabulary_of
 from peerage.services.scoring.features.student import Student, Training
-from peerage.services.scoring.features.words import count_words
 from peerage.services.scoring.fitted import Fitted
 from peerage.services.scoring.jobs import features, inputs
 from peerage.services.scoring.jobs.late import Late
 from peerage.services.scoring.models.initial import COMPARE, INITIAL
 from peerage.services.scoring.models.study import Archives, Papers
 from peerage.shared.domain.ids import positions
+from peerage.shared.domain.texts.words import count_words
 from peerage.shared.numerics.arrays import Bools, Floats, Ints
 from peerage.shared.records import corpus
 from peerage.shared.records.corpus import Document

@@ -10,11 +10,11 @@ from peerage.services.scoring.features import packs
 from peerage.services.scoring.features.cache import VectorCache
 from peerage.services.scoring.features.encoder import Encoder
 from peerage.services.scoring.features.packs import COUNTED, WORDS, FeatureIndex
-from peerage.services.scoring.features.words import count_pairs, count_words
 from peerage.services.scoring.jobs import time_left
 from peerage.services.scoring.models import selection
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.settings import ScoringSettings
+from peerage.shared.domain.texts.words import count_pairs, count_words
 from peerage.shared.numerics.arrays import Floats
 from peerage.shared.records import corpus, queries
 from peerage.shared.records.corpus import Corpus, Document, Sources

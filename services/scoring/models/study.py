@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from peerage.services.scoring.features.words import Counts
 from peerage.shared.api.settings import ScoringSettings
+from peerage.shared.domain.texts.words import Counts
 from peerage.shared.numerics.arrays import Bools, Floats, Ints, row_blocks
 
 

@@ -6,9 +6,7 @@ from collections import Counter
 import numpy as np
 import sqlalchemy as sa
 
-from peerage.services.scoring.features import words
 from peerage.services.scoring.features.packs import FeatureIndex
-from peerage.services.scoring.features.words import Words
 from peerage.services.scoring.fitted import Fitted
 from peerage.services.scoring.models.initial import lm, tfidf
 from peerage.services.scoring.queries import lookup
@@ -20,6 +18,8 @@ from peerage.shared.api.expertise import (
     Topics,
     TopicsQuery,
 )
+from peerage.shared.domain.texts import words
+from peerage.shared.domain.texts.words import Words
 from peerage.shared.numerics.arrays import Floats
 from peerage.shared.records import corpus, queries
 from peerage.shared.records.corpus import Document

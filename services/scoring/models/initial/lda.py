@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from peerage.services.scoring.features.words import Counts
 from peerage.services.scoring.models.study import Study
+from peerage.shared.domain.texts.words import Counts
 from peerage.shared.numerics.arrays import Floats
 
 _SWEEPS = 300

@@ -11,9 +11,9 @@ The first term is 0 for a word that the reviewer never used, so all scores are o
 
 import numpy as np
 
-from peerage.services.scoring.features.words import Counts
 from peerage.services.scoring.models.study import Archives, Background, Papers, Study, with_gaps
 from peerage.shared.api.settings import LmForm
+from peerage.shared.domain.texts.words import Counts
 from peerage.shared.numerics.arrays import Floats, on_all_cores
 
 _REVIEWERS_PER_BLOCK = 64  # or more, if the papers have few words

@@ -5,7 +5,6 @@ f(P) and g(A) are the tf-idf vectors of a paper and of an archive. The TPMS pape
 than an individual weight, as its variance is the sum of both hyperparameters.
 """
 
-from peerage.services.scoring.models.initial import tfidf
 from peerage.services.scoring.models.learned.ridge import (
     VARIANCES,
     Individual,
@@ -16,6 +15,7 @@ from peerage.services.scoring.models.learned.ridge import (
 )
 from peerage.services.scoring.models.learned.training import Method
 from peerage.services.scoring.models.study import Ratings, Study
+from peerage.shared.domain.texts import tfidf
 
 
 def learner(study: Study, ratings: Ratings) -> Ridge:

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from scipy import sparse, stats
 
-from peerage.services.scoring.features.words import count_pairs, count_words
 from peerage.services.scoring.models import metrics
 from peerage.services.scoring.models.initial import INITIAL, lda
 from peerage.services.scoring.models.study import Ratings
+from peerage.shared.domain.texts.words import count_pairs, count_words
 from tests.services.scoring.models.studies import random_study
 
 

@@ -3,8 +3,8 @@ import pytest
 
 from peerage.services.scoring.models import selection
 from peerage.services.scoring.models.comparison import Comparison
-from peerage.services.scoring.models.initial import tfidf
 from peerage.services.scoring.models.learned import LEARNED, shared_regression
+from peerage.shared.domain.texts import tfidf
 from tests.services.scoring.models.studies import random_study, ratings_of
 
 

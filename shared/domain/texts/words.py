@@ -12,8 +12,8 @@ import numpy as np
 import Stemmer
 from scipy import sparse
 
-from peerage.services.scoring.features.spellings import Spellings
 from peerage.shared.domain.ids import positions
+from peerage.shared.domain.texts.spellings import Spellings
 from peerage.shared.numerics.arrays import Ints
 
 # Chinese and Japanese have no spaces, so each of their characters counts as a word.

@@ -1,6 +1,6 @@
 import numpy as np
 
-from peerage.services.scoring.features import spellings
+from peerage.shared.domain.texts import spellings
 
 
 def test_every_word_gets_its_own_number_however_long_and_however_full_the_table(monkeypatch):

@@ -1,0 +1,1 @@
+"""The checks of reviews. Each has a function `find`, which takes `WrittenReviews`."""

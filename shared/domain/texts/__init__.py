@@ -1,0 +1,1 @@
+"""Comparing texts by their words: counts of stems, tf-idf vectors and shared runs."""
