@@ -155,8 +155,12 @@ class PlannedPaper(BaseModel):
 
 
 class SimilarReviews(BaseModel):
+    """Reviews with nearly the same text. The findings of the check `copied` have the evidence."""
+
     reviews: list[Pair]
-    similarity: float = Field(description="The lowest cosine similarity that links these reviews.")
+    similarity: float = Field(
+        description="The lowest share of text in common that links these reviews."
+    )
 
 
 class DecisionsSummary(BaseModel):

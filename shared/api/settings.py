@@ -398,7 +398,8 @@ class DecisionSettings(Section):
         0.8,
         ge=0.5,
         le=1,
-        description="The cosine similarity at which review texts are flagged as near-duplicates.",
+        description="The share of its text that a review must have in common with another to be "
+        "listed in `similar_reviews`. The findings of the check `copied` do not depend on it.",
     )
 
     @field_validator("tiers")

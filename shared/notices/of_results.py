@@ -215,7 +215,10 @@ class DecisionNotice(Code):
         "{count:review does|reviews do} not count, as the reviewer is in conflict with the paper",
         action="settle_conflicts",
     )
-    SIMILAR_REVIEWS = warning("{count:group|groups} of reviews with nearly the same text turned up")
+    SIMILAR_REVIEWS = warning(
+        "{count:group of reviews has|groups of reviews have} nearly the same text",
+        advice="Read them side by side in the findings of the check `copied`",
+    )
     CONFIDENCE_IS_WEIGHT = warning(
         "Each confidence is used as its review's weight, from {low:g} to {high:g}{others}",
         advice="If confidences are levels on a scale, turn on `decisions.confidence_is_scale`, and "

@@ -24,6 +24,8 @@ from peerage.shared.storage.database import Query, Row, Tx, rows_in
 
 EXTRACTOR_VERSION = 1  # Raise it when the reading of PDFs changes, so that they are read again.
 _ARCHIVES_READ_AT_ONCE = 200
+# What the checks read of a PDF's main text: about three pages.
+START_OF_BODY = sa.func.substr(schema.extractions.c.body, 1, 12_000).label("body")
 
 Rating = tuple[str, str, float]  # paper, reviewer, expertise
 

@@ -9,7 +9,7 @@ from peerage.shared.domain.ids import natural_key
 from peerage.shared.domain.people import PairIds
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import BadInputError
-from peerage.shared.records import queries, reviews
+from peerage.shared.records import corpus, queries, reviews
 from peerage.shared.results.checking import Material, run_pass
 from peerage.shared.runtime.jobs.requests import CheckPassRequest
 from peerage.shared.runtime.jobs.work import Done, Wait, Work
@@ -30,7 +30,7 @@ def _load(work: Work) -> Material:
 
 def _papers(tx: Tx, scope: Scope) -> list[PaperText]:
     query = queries.active_papers(scope)
-    body = sa.func.coalesce(schema.extractions.c.body, "")
+    body = sa.func.coalesce(corpus.START_OF_BODY, "")
     query = query.with_only_columns(*query.selected_columns["id", "title", "abstract"], body)
     return [PaperText(*row) for row in queries.in_order(tx, query)]
 

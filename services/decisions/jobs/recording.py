@@ -12,7 +12,7 @@ from peerage.services.decisions.jobs import explanations, next_phase, tables
 from peerage.services.decisions.jobs.snapshot import DecisionsSnapshot
 from peerage.services.decisions.jobs.tables import Rows
 from peerage.services.decisions.jobs.verdicts import Verdicts
-from peerage.services.decisions.methods import similarity
+from peerage.services.decisions.methods import copying
 from peerage.services.decisions.methods.procedure import DecisionResult
 from peerage.shared.api.decisions import (
     NEXT_PHASE,
@@ -177,8 +177,10 @@ def _similar(
         pairs = (Pair(paper=reviews[at]["paper"], reviewer=reviews[at]["reviewer"]) for at in group)
         return sorted(pairs, key=lambda pair: (natural_key(pair.paper), pair.reviewer))
 
-    found = similarity.groups(snapshot.texts, settings.similarity, settings.seed)
-    groups = [SimilarReviews(reviews=in_order(group), similarity=cosine) for group, cosine in found]
+    pairs = [(review["paper"], review["reviewer"]) for review in reviews]
+    papers = {paper.id: f"{paper.title}\n{paper.abstract}" for paper in snapshot.papers}
+    found = copying.groups(pairs, snapshot.texts, papers, settings.similarity, snapshot.cleared)
+    groups = [SimilarReviews(reviews=in_order(group), similarity=share) for group, share in found]
     return sorted(groups, key=lambda group: natural_key(group.reviews[0].paper))
 
 

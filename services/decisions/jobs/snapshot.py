@@ -19,6 +19,7 @@ from peerage.shared.notices import Notice
 from peerage.shared.numerics import disagreement
 from peerage.shared.numerics.arrays import Ints
 from peerage.shared.numerics.score_index import Range
+from peerage.shared.records import findings
 from peerage.shared.records.participants import participants_of
 from peerage.shared.records.reviews import ScoredReview, ScoredReviews
 from peerage.shared.results import decision_inputs, seating
@@ -55,6 +56,7 @@ class DecisionsSnapshot:
     notices: Sequence[Notice] = ()
     owing: Collection[str] = ()  # the papers that are owed a review; read only for a plan
     unassigned: Sequence[PairIds] = ()  # reviews by people never assigned to the paper
+    cleared: Collection[PairIds] = ()  # reviews in a `copied` finding that a chair has dismissed
 
     @property
     def step(self) -> float:
@@ -96,7 +98,17 @@ def load_snapshot(
         unassigned=sorted(
             seating.never_seated(tx, scope).intersection(r[:2] for r in (*written, *metas))
         ),
+        cleared=_cleared_of_copying(tx, scope),
     )
+
+
+def _cleared_of_copying(tx: Tx, scope: Scope) -> set[PairIds]:
+    dismissed = findings.having(findings.select(scope), check="copied", state="dismissed")
+    return {
+        review
+        for row in tx.execute(dismissed)
+        for review in ((row.paper, row.reviewer), (row.other_paper, row.other_reviewer))
+    }
 
 
 def _ordered(

@@ -2,7 +2,7 @@
 
 from peerage.services.scoring.checks.submissions import Submission, Submissions
 from peerage.shared.domain.scope import Scope
-from peerage.shared.records import queries
+from peerage.shared.records import corpus, queries
 from peerage.shared.results.checking import Material, run_pass
 from peerage.shared.runtime.jobs.requests import CheckPassRequest
 from peerage.shared.runtime.jobs.work import Done, Wait, Work
@@ -29,7 +29,7 @@ def _load(work: Work) -> Material:
 def _submissions(tx: Tx, scope: Scope, conference: str = "") -> list[Submission]:
     query = queries.active_papers(scope)
     columns = query.selected_columns["id", "title", "abstract", "pdf"]
-    query = query.with_only_columns(*columns, *schema.extractions.c["body", "error"])
+    query = query.with_only_columns(*columns, corpus.START_OF_BODY, schema.extractions.c.error)
     return [
         Submission(*row[:4], None if row.error else row.body, conference)
         for row in queries.in_order(tx, query)

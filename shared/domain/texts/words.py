@@ -38,7 +38,7 @@ _STOP_WORDS = frozenset(
 
 _PAIRED_WORDS = 300  # Bigrams are taken only from the first words: about a title and an abstract.
 _PAIR_COLUMNS = 2**31 - 1
-_TEXTS_PER_BATCH = 200  # Their arrays fit in the CPU's cache.
+TEXTS_PER_BATCH = 200  # Their arrays fit in the CPU's cache.
 
 Counts = sparse.csr_array
 
@@ -52,7 +52,7 @@ class Words:
 def count_words(texts: Iterable[str]) -> Words:
     """Counts the stems in each text."""
     stems, batches = _stems_in_order(texts)
-    return Words(stems, sparse.vstack([_count_cells(*b, len(stems)) for b in batches], "csr"))
+    return Words(stems, sparse.vstack([count_cells(*b, len(stems)) for b in batches], "csr"))
 
 
 def count_pairs(texts: Iterable[str]) -> Counts:
@@ -64,7 +64,7 @@ def count_pairs(texts: Iterable[str]) -> Counts:
         place = np.arange(len(rows)) - np.searchsorted(rows, np.arange(height))[rows]
         second = np.flatnonzero((place > 0) & (place < _PAIRED_WORDS))
         pairs = (hashes[columns[second - 1]] * 1_000_003 + hashes[columns[second]]) % _PAIR_COLUMNS
-        parts.append(_count_cells(rows[second], pairs, height, _PAIR_COLUMNS))
+        parts.append(count_cells(rows[second], pairs, height, _PAIR_COLUMNS))
     return sparse.vstack(parts, "csr")
 
 
@@ -75,7 +75,7 @@ def _stems_in_order(texts: Iterable[str]) -> tuple[list[str], Iterator[tuple[Int
     """
     spellings, unread = Spellings(), map(_spaced, texts)
     numbered = []
-    while batch := list(islice(unread, _TEXTS_PER_BATCH)):
+    while batch := list(islice(unread, TEXTS_PER_BATCH)):
         numbered.append(spellings.number(batch))
     words = spellings.words
     stem_of = stemmed(words)
@@ -104,7 +104,17 @@ def _spaced(text: str) -> bytes:
     """Returns a text's words, in lower case and UTF-8, with spaces between them."""
     if text.isascii():  # Many times as fast.
         return text.encode().translate(_ASCII_WORDS)
-    return " ".join(_WORD.findall(unicodedata.normalize("NFKC", text).lower())).encode()
+    return " ".join(words_in(text)).encode()
+
+
+def words_in(text: str) -> list[str]:
+    """Returns a text's words in lower case, without single letters and leading digits."""
+    return _WORD.findall(unicodedata.normalize("NFKC", text).lower())
+
+
+def is_ideograph(word: str) -> bool:
+    """Returns whether one of `words_in` is a Chinese or Japanese character."""
+    return len(word) == 1
 
 
 def stemmed(spellings: Iterable[str]) -> dict[str, str]:
@@ -119,7 +129,7 @@ def stemmed(spellings: Iterable[str]) -> dict[str, str]:
     return dict(zip(content, stems, strict=True))
 
 
-def _count_cells(rows: Ints, columns: Ints, height: int, width: int) -> Counts:
+def count_cells(rows: Ints, columns: Ints, height: int, width: int) -> Counts:
     """Counts each (row, column). One sort of all cells is quicker than SciPy's sort by row."""
     cells = np.sort((rows * width + columns).astype(np.int32 if height * width < 2**31 else int))
     firsts = np.flatnonzero(np.diff(cells, prepend=-1) != 0)

@@ -6,7 +6,6 @@ from peerage.services.decisions.methods import (
     calibration,
     crossed,
     dequantization,
-    similarity,
     uncertainty,
 )
 from peerage.services.decisions.methods.calibration import Calibration
@@ -102,12 +101,3 @@ def test_probabilities_and_intervals_come_true_at_ijcnns_size():
     again = truth + error * np.random.default_rng(1).normal(size=len(truth))
     accepted, kept = outcome.rankings.deciding.accepted, again > np.sort(again)[-2211]
     assert found.second_chance[accepted].mean() == pytest.approx(kept[accepted].mean(), abs=0.025)
-
-
-def test_copied_reviews_are_found_among_those_that_share_only_the_form():
-    rng, form = np.random.default_rng(0), " ".join(f"question{n}" for n in range(400))
-    own = [[f"w{n}" for n in rng.integers(3000, size=80)] for _ in range(300)]
-    own[7], own[200] = [*own[3][:75], "but", "edited"], own[3]
-    texts = [f"{form} {' '.join(words)}" for words in own] + ["Good paper."] * 2
-    [(group, cosine)] = similarity.groups(texts, 0.8, seed=0)
-    assert (group, cosine) == ([3, 7, 200], pytest.approx(75 / np.sqrt(80 * 77)))
