@@ -152,9 +152,7 @@ def resubmissions():
         for check in (duplicate, placeholder, off_topic):
             found = list(check.find(subject))
             strong = sum(finding.is_strong for finding in found)
-            print(
-                f"{name}, {len(papers)} papers as they are, {name_of(check)}: {len(found)}, {strong} strong"
-            )
+            print(f"{name} as it is, {name_of(check)}: {len(found)}, {strong} strong")
         for share in (0, 0.1, 0.2, 0.3):
             rng = np.random.default_rng(0)
             again = [

@@ -1,10 +1,11 @@
 """The sample conference of the demo and the console: readable, and without contradictions.
 
 It starts on the day that bidding ends. Its reviews are written later, for whoever was assigned.
+Unless it is very small, two papers and three reviews have a fault for the checks to find.
 """
 
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -12,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from peerage.shared.domain.hierarchy import SENIOR
-from peerage.shared.domain.people import Paper
+from peerage.shared.domain.people import PairIds, Paper
 from peerage.shared.numerics.arrays import Floats
 from peerage.shared.synthetic import prose
 from peerage.shared.synthetic.conference import (
@@ -32,6 +33,14 @@ NAME = "Synthetic Conference on Machine Learning"
 _YEARS = 2020, 2026  # of publications, without the last
 _SENIORS_INSTITUTIONS = 2  # They submit nothing, so any senior can take any paper.
 _FEWEST_PAPERS_FOR_TIERS = 25  # With fewer, nobody would get an oral.
+
+_FEWEST_PAPERS_FOR_FAULTS = 30
+PLACEHOLDER, RESUBMISSION = "17", "28"  # the ids of papers
+WITH_COPIED_REVIEW, WITH_WRONG_REVIEW, WITH_TERSE_REVIEW = "5", "12", "21"
+_UNWRITTEN = "To be written."
+_SENTENCES_NOT_COPIED = 2
+_REVIEW_DISCLAIMER = "This review is synthetic."
+
 _SETTINGS = f'name = "{NAME}"\n\n[matching]\nno_mutual_reviewing = true\n'
 _TIERS = """
 [decisions]
@@ -86,7 +95,15 @@ class Sample(SyntheticConference):
                     "subjects": _subjects(topics),
                 }
             )
+        if len(rows) >= _FEWEST_PAPERS_FOR_FAULTS:
+            rows[int(PLACEHOLDER) - 1]["abstract"] = f"{_UNWRITTEN} {prose.DISCLAIMER}"
+            rows[int(RESUBMISSION) - 1] |= prose.retitled(rows[self._resubmitted()]["abstract"])
         return rows
+
+    def _resubmitted(self) -> int:
+        """Returns the paper that is submitted again: the closest to the resubmission's subjects."""
+        earlier = self.paper_topics[: int(PLACEHOLDER) - 1]
+        return int((earlier @ self.paper_topics[int(RESUBMISSION) - 1]).argmax())
 
     def reviewers(self) -> Rows:
         roles = ["reviewer"] * self.reviewer_count
@@ -130,7 +147,11 @@ class Sample(SyntheticConference):
 
     def bodies(self) -> Iterator[list[str]]:
         writer = prose.Writer(self.rng("pdfs"), "submissions")
-        return ([writer.paragraph(topics) for _ in range(10)] for topics in self.paper_topics)
+        for topics, paper in zip(self.paper_topics, self.papers(), strict=True):
+            if paper["abstract"].startswith(_UNWRITTEN):
+                yield [_UNWRITTEN]
+            else:
+                yield [writer.paragraph(topics, paper["abstract"]) for _ in range(10)]
 
     @cached_property
     def _employers(self) -> list[prose.Institution]:
@@ -150,12 +171,58 @@ def is_sample(papers: Iterable[Paper]) -> bool:
     return 2 * sum(marks) > len(marks)
 
 
+def reviews(
+    papers: Mapping[str, Paper], seats: Iterable[PairIds], written: Iterable[PairIds] = ()
+) -> Rows:
+    """Returns the reviews of these seats. `written` are the seats whose reviews came earlier.
+
+    On each of three papers, the first review to arrive has a fault.
+    """
+    rows = [review(papers[paper], reviewer) for paper, reviewer in seats]
+    if len(papers) < _FEWEST_PAPERS_FOR_FAULTS:
+        return rows
+    reviewed = {paper for paper, _ in written}
+
+    def first_of(paper: str) -> Rows:
+        return [row for row in rows if row["paper"] == paper and paper not in reviewed]
+
+    for row in first_of(WITH_TERSE_REVIEW)[:1]:
+        row["text"] = f"Looks fine. {_REVIEW_DISCLAIMER}"
+    for row in first_of(WITH_WRONG_REVIEW)[:1]:
+        # It is nobody's own review of that paper, which would make it a copy too.
+        row["text"] = review(_least_like(papers[row["paper"]], papers), reviewer="")["text"]
+    if len(panel := first_of(WITH_COPIED_REVIEW)) > 1:
+        _, own = _written(papers[WITH_COPIED_REVIEW], panel[0]["reviewer"])
+        answers, source = _written(papers[WITH_COPIED_REVIEW], panel[1]["reviewer"])
+        sentences = source[:-_SENTENCES_NOT_COPIED] + own[-_SENTENCES_NOT_COPIED:]
+        panel[0] |= answers | {"text": " ".join([*sentences, _REVIEW_DISCLAIMER])}
+    return rows
+
+
 def review(paper: Paper, reviewer: str) -> dict[str, Any]:
     """Returns the review that somebody writes of a paper, which is the same every time."""
+    answers, sentences = _written(paper, reviewer)
+    text = " ".join([*sentences, _REVIEW_DISCLAIMER])
+    return {"paper": paper.id, "reviewer": reviewer, **answers, "text": text}
+
+
+def _written(paper: Paper, reviewer: str) -> tuple[dict[str, str], list[str]]:
+    """Returns a review's answers to the form, and its sentences."""
     rng = _rng_of(paper.title, reviewer)
     opinion = _opinion(paper, reviewer) + rng.normal(0, NOISE_SD)
-    text = prose.review_text(paper.title, opinion, rng)
-    return {"paper": paper.id, "reviewer": reviewer, **review_answers(opinion, rng), "text": text}
+    sentences = prose.review_sentences(paper.title, paper.abstract, opinion, rng)
+    return review_answers(opinion, rng), sentences
+
+
+def _least_like(paper: Paper, papers: Mapping[str, Paper]) -> Paper:
+    """Returns the first of the sample's papers that share the fewest words with a paper."""
+    words = set(paper.abstract.split())
+    others = (
+        p for p in papers.values() if is_sample_paper(p) and not p.abstract.startswith(_UNWRITTEN)
+    )
+    return min(
+        others, key=lambda other: len(words.intersection(other.abstract.split())), default=paper
+    )
 
 
 def meta_review(paper: Paper, chair: str) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""Finds reviews that share much of their text. A review gets one finding, with its closest match."""
+"""Finds reviews that share much of their text. Each gets one finding, with its closest match."""
 
 from collections.abc import Iterator
 
@@ -9,12 +9,12 @@ from peerage.services.decisions.methods.copying import Overlap, overlaps
 from peerage.shared.domain.findings import Finding
 from peerage.shared.numerics.arrays import Bools, Ints
 
-_LEAST_SHARE = 0.3
+_LEAST_SHARE, _FEWEST_WORDS_OF_A_PASSAGE = 0.3, 35
 _NEARLY_ALL = 0.8
 _FEWEST_REVIEWS_TO_KNOW_THE_FORM = 5
 _FEWEST_WORDS_FOR_STRONG = 50
-# The share at which a finding is strong. It is lower if the text is known to be about another paper,
-# as the text then cannot be a template that two reviewers use.
+# The share at which a finding is strong. It is lower if the text is known to be about another
+# paper, as the text then cannot be a template that two reviewers use.
 _STRONG_SHARE, _STRONG_SHARE_OF_A_KNOWN_COPY = 0.6, 0.4
 _CLEARLY_BETTER, _LEAST_FIT = 1.5, 0.1  # a ratio of cosines with two papers; a cosine
 
@@ -44,10 +44,11 @@ def find(subject: WrittenReviews) -> Iterator[Finding]:
 
 
 def _is_copying(one: Overlap, other: Overlap, knows_form: bool) -> bool:
-    """Returns whether two reviews share enough. Stock phrases count only if there is little else."""
+    """Returns whether two reviews share enough. Stock phrases count only if they are all."""
     if min(one.share, other.share) >= _NEARLY_ALL:
         return True
-    return knows_form and max(one.rare_share, other.rare_share) >= _LEAST_SHARE
+    is_passage = knows_form and min(one.words, other.words) >= _FEWEST_WORDS_OF_A_PASSAGE
+    return is_passage and max(one.rare_share, other.rare_share) >= _LEAST_SHARE
 
 
 def _fits_other_paper(subject: WrittenReviews, reviews: Ints, others: Ints) -> Bools:
@@ -64,7 +65,8 @@ def _finding(subject: WrittenReviews, overlap: Overlap, is_copy: bool) -> Findin
     if review.reviewer == other.reviewer:
         where = "the same reviewer's review of another paper"
     else:
-        where = f"another reviewer's review of {'this' if review.paper == other.paper else 'another'} paper"
+        which = "this" if review.paper == other.paper else "another"
+        where = f"another reviewer's review of {which} paper"
     evidence = f"{overlap.share:.0%} of the review ({overlap.words:,} words) is also in {where}."
     if is_copy:
         evidence += " The review fits that paper better than this one."

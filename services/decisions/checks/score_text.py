@@ -91,7 +91,7 @@ def _reversers(scores: Floats, expected: Floats, writers: Ints) -> Bools:
 def _contrast(is_low: bool, percentile: float) -> str:
     score, words = ("unfavourable", "favourable") if is_low else ("favourable", "critical")
     share = min(percentile if is_low else 1 - percentile, 0.99)
-    return f"The score is {score}, and the words are more {words} than those of {share:.0%} of the reviews."
+    return f"The score is {score}, but the words are more {words} than in {share:.0%} of reviews."
 
 
 def _finding(review: Review, evidence: str, weight: float) -> Finding:

@@ -33,7 +33,7 @@ _STRONG_FIT_RATIO_WITH_PANELS, _STRONG_SUPPORT_RATIO = 0.35, 0.55
 
 # A generic review fits some paper by chance, but has few specific stems: those of few reviews.
 _SPECIFIC_SHARE, _SPECIFIC_COUNT = 0.1, 6
-_FEWEST_OF_RIVAL, _FEWEST_OF_RIVAL_FOR_STRONG, _FEWEST_REPEATED = 2, 4, 3
+_FEWEST_OF_RIVAL, _FEWEST_OF_RIVAL_FOR_STRONG, _FEWEST_REPEATED = 2, 5, 3
 _LEAST_COMMON_WORDS = 0.1  # Two texts in one language share this much, by their stop words alone.
 
 

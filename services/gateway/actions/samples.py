@@ -60,10 +60,10 @@ def receive_reviews(context: ActionContext, scope: Scope, *, late: bool) -> Save
                 "No synthetic review is owed. Reviews are generated only for the sample "
                 "conference, once its reviewers are assigned."
             )
-        arriving = owed
-        if late and not pairs.reviewed(tx, scope):
+        arriving, written = owed, pairs.reviewed(tx, scope)
+        if late and not written:
             arriving = [pair for number, pair in enumerate(owed, 1) if number % _ONE_LATE_REVIEW_IN]
-        reviews = [Review(**sample.review(papers[paper], name)) for paper, name in arriving]
+        reviews = [Review(**review) for review in sample.reviews(papers, arriving, written)]
         saved = records.save(context, scope, REVIEWS, reviews)
         if arriving == owed:
             open_papers = {p.id for p in papers.values() if sample.is_sample_paper(p)}

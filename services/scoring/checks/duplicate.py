@@ -96,10 +96,10 @@ def _abstracts(subject: Submissions) -> Iterator[Link]:
         words, share = _shared(subject.abstracts, first, second)
         if share >= _ABSTRACT_SHARE and words >= _FEWEST_SHARED_WORDS:
             is_strong = share >= _STRONG_ABSTRACT_SHARE and cosine >= _STRONG_COSINE
-            evidence = f"The abstract shares {share:.0%} of its wording ({words:,} words) with that of {{other}}."
+            evidence = _sharing("The abstract", words, share)
             yield Link(first, second, is_strong and words >= _FEWEST_FOR_STRONG, share, evidence)
         elif cosine >= _COSINE_ALONE and min(stems[first], stems[second]) >= _FEWEST_STEMS:
-            evidence = f"The abstract is phrased differently from that of {{other}}, but their vocabulary is {cosine:.0%} alike."
+            evidence = f"The abstract's vocabulary is {cosine:.0%} like that of {{other}}."
             yield Link(first, second, False, cosine / 2, evidence)
 
 
@@ -108,7 +108,7 @@ def _bodies(subject: Submissions) -> Iterator[Link]:
     for first, second in _proposals(bodies):
         words, share = _shared(bodies, first, second)
         if share >= _BODY_SHARE and words >= _FEWEST_FOR_STRONG:
-            evidence = f"The first pages share {share:.0%} of their wording ({words:,} words) with those of {{other}}."
+            evidence = _sharing("The start of the main text", words, share)
             yield Link(first, second, share >= _STRONG_BODY_SHARE, share, evidence, True)
 
 
@@ -122,6 +122,10 @@ def _titles(subject: Submissions) -> Iterator[Link]:
         titles.append(fold(paper.title) if is_distinctive else None)
     for first, second in _equal(titles):
         yield Link(first, second, False, 0.2, "The title is the same as that of {other}.")
+
+
+def _sharing(part: str, words: int, share: float) -> str:
+    return f"{part} shares {share:.0%} of its wording ({words:,} words) with that of {{other}}."
 
 
 def _equal(values: Sequence[Hashable | None]) -> Iterator[tuple[int, int]]:

@@ -93,5 +93,5 @@ def _in_text(text: str, fewest_words: int, copies: int) -> Filler | None:
     if _INSTRUCTIONS.search(" ".join(words)):
         return Filler.INSTRUCTIONS
     if len(set(words)) < fewest_words and len(set(words_in(text))) < fewest_words:
-        return Filler.MARK if is_mark(text) else Filler.SHORT
+        return Filler.MARK if is_mark(text.partition(". ")[0]) else Filler.SHORT
     return Filler.COMMON if copies > _MOST_COPIES else None

@@ -29,12 +29,12 @@ def find(subject: Submissions) -> Iterator[Finding]:
     is_far &= with_closest < _FAR_FROM_CLOSEST * np.median(with_closest)
     most = max(_MOST_FOUND_IN_ANY_CASE, int(_MOST_SHARE_FOUND * len(rows)))
     for at in sorted(np.flatnonzero(is_far), key=with_all.__getitem__)[:most]:
-        paper = subject.papers[rows[at]]
+        paper, match = subject.papers[rows[at]], with_all[at] / usual
         yield Finding(
             paper=paper.id,
             is_strong=False,
-            weight=_FAR_FROM_ALL - with_all[at] / usual,
-            evidence=f"The abstract's words match the other submissions' {with_all[at] / usual:.0%} "
+            weight=_FAR_FROM_ALL - match,
+            evidence=f"The abstract's words match the other submissions' {match:.0%} "
             "as well as is usual here, and no submission is close to it.",
             grounds=paper.abstract,
             text=paper.heading,
