@@ -79,7 +79,8 @@ class Sample(SyntheticConference):
         return {"papers": self.papers(), "reviewers": self.reviewers(), "bids": self.bids()}
 
     def papers(self) -> Rows:
-        rng, rows = self.rng("papers"), []
+        rng = self.rng("papers")
+        rows: Rows = []
         writer = prose.Writer(self.rng("language"), "submissions")
         for paper, (topics, member) in enumerate(zip(self.paper_topics, self.author, strict=True)):
             first = 2 * (len(self.member_topics) + paper)

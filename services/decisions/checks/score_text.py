@@ -31,7 +31,7 @@ def find(subject: WrittenReviews) -> Iterator[Finding]:
     rows = np.flatnonzero(np.isfinite(all_scores) & (texts.reviews.lengths >= _FEWEST_WORDS))
     if len(rows) < _FEWEST_REVIEWS or not np.ptp(all_scores[rows]):
         return
-    reviews = [subject.reviews[row] for row in rows]
+    reviews = [subject.reviews[row] for row in rows.tolist()]
     scores = (all_scores[rows] - all_scores[rows].min()) / np.ptp(all_scores[rows])  # from 0 to 1
     # A reviewer's reviews are in one fold, or their style would teach their own scores.
     folds = np.array([zlib.crc32(review.reviewer.encode()) % _FOLDS for review in reviews])

@@ -59,7 +59,7 @@ def find(subject: Submissions) -> Iterator[Finding]:
             is_strong=link.is_strong,
             weight=link.weight,
             evidence=link.evidence.format(other=which),
-            grounds=f"{text}\n{other_text}",
+            grounds="\n".join(f"{each.heading}\n{each.body or ''}" for each in (paper, other)),
             text=text,
             other_text=other_text,
             other_paper=other.id,

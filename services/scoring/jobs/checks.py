@@ -31,6 +31,8 @@ def _submissions(tx: Tx, scope: Scope, conference: str = "") -> list[Submission]
     columns = query.selected_columns["id", "title", "abstract", "pdf"]
     query = query.with_only_columns(*columns, corpus.START_OF_BODY, schema.extractions.c.error)
     return [
-        Submission(*row[:4], None if row.error else row.body, conference)
+        Submission(
+            row.id, row.title, row.abstract, row.pdf, None if row.error else row.body, conference
+        )
         for row in queries.in_order(tx, query)
     ]

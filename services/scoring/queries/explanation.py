@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from peerage.services.scoring.features.packs import FeatureIndex
 from peerage.services.scoring.fitted import Fitted
-from peerage.services.scoring.models.initial import lm, tfidf
+from peerage.services.scoring.models.initial import lm
 from peerage.services.scoring.queries import lookup
 from peerage.shared.api.expertise import (
     ClosePublication,
@@ -18,7 +18,7 @@ from peerage.shared.api.expertise import (
     Topics,
     TopicsQuery,
 )
-from peerage.shared.domain.texts import words
+from peerage.shared.domain.texts import tfidf, words
 from peerage.shared.domain.texts.words import Words
 from peerage.shared.numerics.arrays import Floats
 from peerage.shared.records import corpus, queries

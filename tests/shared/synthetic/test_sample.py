@@ -33,3 +33,21 @@ def test_an_author_on_the_committee_has_the_same_name_and_address_there():
     assert len(on_committee) == (drawn.author >= 0).sum() > 0
     assert all(address_of[name] == address for name, address in on_committee)
     assert all(address.endswith(".example") for _, address in authors)
+
+
+def test_the_checks_find_the_planted_faults_and_nothing_else(client):
+    conference = client.load_sample().wait().conference
+    client.configure(conference, {"scoring": {"model": "lm"}})
+    client.score(conference).wait()
+    client.match(conference).wait()
+    for late in (True, False):
+        client.receive_sample_reviews(conference, late=late)
+    client.check(conference).wait()
+    assert sorted((finding.check, finding.paper) for finding in client.findings(conference)) == [
+        ("copied", sample.WITH_COPIED_REVIEW),
+        ("copied", sample.WITH_COPIED_REVIEW),
+        ("duplicate", sample.RESUBMISSION),
+        ("placeholder", sample.PLACEHOLDER),
+        ("terse", sample.WITH_TERSE_REVIEW),
+        ("wrong_paper", sample.WITH_WRONG_REVIEW),
+    ]
