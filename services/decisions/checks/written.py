@@ -7,7 +7,6 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import sparse
 
 from peerage.services.decisions.methods.copying import ReviewTexts
 from peerage.shared.domain.findings import Finding
@@ -75,8 +74,7 @@ class WrittenReviews:
     @cached_property
     def vectors(self) -> Vectors:
         counts = [self.texts.reviews.counts(), self.texts.papers.counts()]
-        weighted = tfidf.weighted(sparse.vstack(counts, "csr"))
-        return Vectors(weighted[: len(self.reviews)], weighted[len(self.reviews) :])
+        return Vectors(*tfidf.weighted_together(counts))
 
     def fit(self, reviews: Ints, papers: Ints) -> Floats:
         """Returns the cosine of each of these reviews with the matching paper."""

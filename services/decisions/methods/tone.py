@@ -13,15 +13,18 @@ _COLUMNS = 2**20  # Words and pairs are hashed into these.
 _PAIR_FACTOR = 1_000_003
 _TEXTS_SAMPLED = 2000  # to choose the terms
 _LEAST_SHARE_OF_TEXTS, _FEWEST_TEXTS = 0.01, 5  # A rarer term tells of the paper, not the verdict.
+_TEXTS_LEARNED_FROM = 20_000  # at most
 _PENALTY = 1.0
 _TOLERANCE = 0.01
 
 
 def out_of_fold(texts: Sequences, scores: Floats, folds: Ints) -> Floats:
     """Returns each score's predicted distance from the mean, learned from the other folds."""
-    terms = tfidf.weighted(_common_terms(texts))  # (texts, terms)
+    all_terms = tfidf.weighted(_common_terms(texts))  # (texts, terms)
+    sample = np.arange(0, len(texts), len(texts) // _TEXTS_LEARNED_FROM + 1)
+    terms, targets = all_terms[sample], (scores - scores.mean())[sample].astype(np.float32)
     means = np.asarray(terms.mean(axis=0), np.float32)
-    is_taught = (folds[:, None] != np.arange(folds.max() + 1)).astype(np.float32)  # (texts, folds)
+    is_taught = folds[sample, None] != np.arange(folds.max() + 1)  # (sample, folds)
 
     def predicted(weights: Floats) -> Floats:
         return np.asarray(terms @ weights - means @ weights)
@@ -32,11 +35,12 @@ def out_of_fold(texts: Sequences, scores: Floats, folds: Ints) -> Floats:
 
     weights = conjugate_gradients.solve(
         lambda weights: by_term(predicted(weights)) + _PENALTY * weights,
-        by_term((scores - scores.mean()).astype(np.float32)[:, None]),
+        by_term(targets[:, None]),
         np.asarray(terms.power(2).sum(axis=0) + _PENALTY)[:, None],
         _TOLERANCE,
     )
-    return predicted(weights)[np.arange(len(folds)), folds].astype(float)
+    by_fold = all_terms @ weights - means @ weights  # (texts, folds)
+    return np.asarray(by_fold[np.arange(len(folds)), folds], float)
 
 
 def _common_terms(texts: Sequences) -> Counts:

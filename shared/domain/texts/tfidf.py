@@ -1,5 +1,7 @@
 """Tf-idf vectors of texts, whose dot products are cosines."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from scipy import sparse
 
@@ -12,11 +14,20 @@ _ROWS_PER_BLOCK = 2000
 
 def weighted(counts: Counts) -> Counts:
     """Returns the tf-idf vectors: (1 + log tf) · idf, in rows of unit length."""
-    documents, terms = counts.shape
-    idf = 1 + np.log((1 + documents) / (1 + np.bincount(counts.indices, minlength=terms)))
-    vectors = counts.copy()
-    vectors.data = (1 + np.log(counts.data)) * idf.astype(np.float32)[counts.indices]
-    return unit_rows(vectors)
+    return weighted_together([counts])[0]
+
+
+def weighted_together(parts: Sequence[Counts]) -> list[Counts]:
+    """Returns the tf-idf vectors of each part of one corpus."""
+    documents, terms = sum(part.shape[0] for part in parts), parts[0].shape[1]
+    having = sum(np.bincount(part.indices, minlength=terms) for part in parts)
+    idf = (1 + np.log((1 + documents) / (1 + having))).astype(np.float32)
+    vectors = [part.copy() for part in parts]
+    for each in vectors:
+        np.log(each.data, out=each.data)
+        each.data += 1
+        each.data *= idf[each.indices]
+    return [unit_rows(each) for each in vectors]
 
 
 def unit_rows(vectors: Counts) -> Counts:
