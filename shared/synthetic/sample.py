@@ -38,6 +38,7 @@ _FEWEST_PAPERS_FOR_FAULTS = 30
 PLACEHOLDER, RESUBMISSION = "17", "28"  # the ids of papers
 WITH_COPIED_REVIEW, WITH_WRONG_REVIEW, WITH_TERSE_REVIEW = "5", "12", "21"
 _UNWRITTEN = "To be written."
+_PARAGRAPHS, _UNWRITTEN_PARAGRAPHS = 7, 24  # Either reaches the second column of a page.
 _SENTENCES_NOT_COPIED = 2
 _REVIEW_DISCLAIMER = "This review is synthetic."
 
@@ -150,9 +151,9 @@ class Sample(SyntheticConference):
         writer = prose.Writer(self.rng("pdfs"), "submissions")
         for topics, paper in zip(self.paper_topics, self.papers(), strict=True):
             if paper["abstract"].startswith(_UNWRITTEN):
-                yield [_UNWRITTEN]
+                yield [_UNWRITTEN] * _UNWRITTEN_PARAGRAPHS
             else:
-                yield [writer.paragraph(topics, paper["abstract"]) for _ in range(10)]
+                yield [writer.paragraph(topics, paper["abstract"]) for _ in range(_PARAGRAPHS)]
 
     @cached_property
     def _employers(self) -> list[prose.Institution]:

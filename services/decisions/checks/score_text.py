@@ -20,6 +20,7 @@ _LEAST_CORRELATION = 0.3  # of the scores with those that the words suggest
 _FOLDS = 5
 
 _LARGE_RESIDUAL = 2.75  # standard deviations
+_LEAST_SLIP = 0.5  # of the scale, however well the words predict the scores
 _CLEAR_TONE = 0.7  # standard deviations of the suggested scores, from their mean
 _FEWEST_REVIEWS_REVERSED = 3
 _LEAST_LOG_ODDS_REVERSED = 4.5
@@ -41,7 +42,7 @@ def find(subject: WrittenReviews) -> Iterator[Finding]:
 
     residuals = scores - _fitted(scores, tones)
     leaning = (tones - tones.mean()) / tones.std()
-    is_large = np.abs(residuals) > _LARGE_RESIDUAL * residuals.std()
+    is_large = np.abs(residuals) > max(_LARGE_RESIDUAL * residuals.std(), _LEAST_SLIP)
     is_slip = is_large & (leaning * np.sign(residuals) < -_CLEAR_TONE)
     writers = texts.writers[rows]
     expected = _fitted(scores, tones, _panel_means(scores, texts.paper_of[rows]))
