@@ -26,7 +26,7 @@ _LOW_SUPPORT = 0.42
 
 # The own paper's fit or support, over the rival's.
 _FIT_RATIO = 0.5  # enough by itself
-_FIT_RATIO_WITH_PANELS, _SUPPORT_RATIO = 0.85, 0.75  # enough together
+_FIT_RATIO_WITH_PANELS, _SUPPORT_RATIO = 0.85, 0.85  # enough together
 _DECISIVE_SUPPORT_RATIO = 0.5  # enough even if the rival fits only fairly
 _STRONG_FIT_RATIO = 0.2
 _STRONG_FIT_RATIO_WITH_PANELS, _STRONG_SUPPORT_RATIO = 0.35, 0.55
