@@ -6,4 +6,4 @@ from peerage.shared.runtime.service import Backend, service_app
 
 
 def create_app(backend: Backend) -> FastAPI:
-    return service_app("ingest", backend, handlers=f"{__package__}.jobs")
+    return service_app("ingest", backend, f"{__package__}.jobs", f"{__package__}.queries")

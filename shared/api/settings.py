@@ -483,6 +483,8 @@ class CheckSettings(Section):
         [
             *("References", "Bibliography", "Acknowledgements", "Ethics", "Reproducibility"),
             *("Limitations", "Impact", "Appendix", "Supplementary material", "Checklist"),
+            *("Use of LLMs", "Author contributions", "Funding", "Competing interests"),
+            *("Data availability", "Code availability"),
         ],
         description="The headings at which the main text ends.",
     )

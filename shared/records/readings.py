@@ -1,6 +1,6 @@
 """Starting the jobs that extract text from PDFs, and storing the extracted text."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 import sqlalchemy as sa
 
@@ -18,13 +18,17 @@ from peerage.shared.storage.schema import conferences, extractions, papers
 _PDFS_PER_SHARD = 25
 
 
-def reading_pdfs(digests: Iterable[str], until: float) -> Wait:
-    """Returns a Wait for child jobs that read these PDFs, which takes progress up to `until`."""
+def reading_pdfs(digests: Iterable[str], until: float, submissions: Collection[str] = ()) -> Wait:
+    """Returns a Wait for child jobs that read these PDFs, which takes progress up to `until`.
+
+    The PDFs that are among `submissions` are also inspected for the checks.
+    """
     ordered = sorted(digests)
-    shards = [
-        specs.EXTRACTION.job(ExtractionRequest(pdfs=ordered[start : start + _PDFS_PER_SHARD]))
-        for start in range(0, len(ordered), _PDFS_PER_SHARD)
-    ]
+    shards = []
+    for start in range(0, len(ordered), _PDFS_PER_SHARD):
+        pdfs = ordered[start : start + _PDFS_PER_SHARD]
+        request = ExtractionRequest(pdfs=pdfs, inspect=[pdf for pdf in pdfs if pdf in submissions])
+        shards.append(specs.EXTRACTION.job(request))
     return Wait(shards, f"Reading {counted(len(ordered), 'PDF')}", until)
 
 

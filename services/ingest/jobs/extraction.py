@@ -7,12 +7,12 @@ import sqlalchemy as sa
 
 from peerage.services.ingest.pdfs.sandbox import Sandbox
 from peerage.shared.domain.fields import storable
-from peerage.shared.records import readings
+from peerage.shared.records import inspections, readings
 from peerage.shared.records.corpus import EXTRACTOR_VERSION
 from peerage.shared.runtime.jobs.requests import ExtractionRequest
 from peerage.shared.runtime.jobs.work import Done, Work
 from peerage.shared.storage import schema
-from peerage.shared.storage.database import rows_in
+from peerage.shared.storage.database import Tx, rows_in
 
 _sandbox = cache(Sandbox)
 
@@ -28,11 +28,20 @@ def errors_by_pdf(work: Work, digests: Iterable[str]) -> dict[str, str | None]:
 def run_extraction(work: Work, request: ExtractionRequest) -> Done:
     sandbox = _sandbox(work.config.pdf_seconds, work.config.pdf_memory_bytes)
     digests = request.pdfs
-    rows = []
+    rows, inspected = [], {}
     for done, digest in enumerate(digests):
         work.progress(done / len(digests), "Reading PDFs")
         with work.blobs.local(digest) as path:
-            extracted = sandbox.extract(path)._asdict()
+            if digest in request.inspect:
+                reading, inspected[digest] = sandbox.extract_and_inspect(path)
+            else:
+                reading = sandbox.extract(path)
+        extracted = reading._asdict()
         names = "title", "abstract", "body", "hidden_text"
         rows.append({"pdf": digest} | extracted | {n: storable(extracted[n]) for n in names})
-    return Done(lambda tx: readings.save(tx, work.scope, rows))
+
+    def save(tx: Tx) -> None:
+        readings.save(tx, work.scope, rows)
+        inspections.save(tx, work.scope, inspected)
+
+    return Done(save)

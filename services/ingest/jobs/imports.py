@@ -94,7 +94,7 @@ def run_import(work: Work, request: ImportRequest) -> Done | Wait:
         if unread := [digest for digest in attachments.pdfs if digest not in pdf_errors]:
             for digest in unread:
                 work.blobs.put(attachments.pdfs[digest][0].read())
-            return reading_pdfs(unread, until=0.85)
+            return reading_pdfs(unread, until=0.85, submissions=set(batch.pdfs.values()))
     _report_unreadable_pdfs(files, attachments, pdf_errors, batch)
     work.progress(0.9, "Saving")
     batch.signals = {

@@ -1,6 +1,8 @@
-"""Extracts the title, abstract and body of a PDF."""
+"""Extracts the title, abstract and body of a PDF, inspects a submission, and draws a page."""
 
 from typing import NamedTuple
+
+MOST_INSPECTED_PAGES = 200  # Later pages are only searched for hidden text.
 
 
 class Extraction(NamedTuple):

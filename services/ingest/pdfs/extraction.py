@@ -28,8 +28,11 @@ _ACCENTS = dict(zip("¨´ˆ˜ˇ˘˚˝", "\u0308\u0301\u0302\u0303\u030c\u0306\u0
 _LOOSE_ACCENT = re.compile(f"([{''.join(_ACCENTS)}]) ?([A-Za-z\u0131])")
 
 
-def extract(data: bytes) -> Extraction:
-    """Returns a PDF's text. A bad file raises nothing: the result says what is wrong with it."""
+def extract(data: bytes, seen_pages: list[pages.SeenPage] | None = None) -> Extraction:
+    """Returns a PDF's text. A bad file raises nothing: the result says what is wrong with it.
+
+    Give a list as `seen_pages` to collect what an inspection needs.
+    """
     if b"%PDF" not in data[:1024]:
         return Extraction(error="is not a PDF" if data else "is empty")
     cut_short = b"%%EOF" not in data[-65536:]
@@ -37,7 +40,7 @@ def extract(data: bytes) -> Extraction:
         with pymupdf.open(stream=data, filetype="pdf") as document:
             if document.needs_pass:
                 return Extraction(error="is encrypted, and needs a password")
-            extraction = _read(document)
+            extraction = _read(document, seen_pages)
             cut_short = document.is_repaired and b"%%EOF" not in data[-1024:]
     except (RuntimeError, ValueError, IndexError, pymupdf.mupdf.FzErrorBase):
         extraction = Extraction(error="is damaged")
@@ -47,11 +50,11 @@ def extract(data: bytes) -> Extraction:
     return extraction
 
 
-def _read(document: Any) -> Extraction:
+def _read(document: Any, seen_pages: list[pages.SeenPage] | None) -> Extraction:
     count = document.page_count
     if count > MOST_PAGES:
         return Extraction(pages=count, error=f"has {count:,} pages; the limit is {MOST_PAGES:,}")
-    boxes, hidden = pages.read(document)
+    boxes, hidden = pages.read(document, seen_pages)
     hidden_text = visibility.prose_in(hidden)[:_LONGEST_EXCERPT]
     whole = "\n".join(box.text for box in boxes)
     if not whole.strip():
@@ -73,15 +76,15 @@ def _read(document: Any) -> Extraction:
         headings[-1] if headings else None,
     )
     return Extraction(
-        _one_line([line.text for line in title], whole).rstrip("*∗⋆†‡ "),
-        _one_line(abstract, whole),
-        _one_line([body[:cut]], whole),
+        one_line([line.text for line in title], whole).rstrip("*∗⋆†‡ "),
+        one_line(abstract, whole),
+        one_line([body[:cut]], whole),
         count,
         hidden_text=hidden_text,
     )
 
 
-def _one_line(lines: Iterable[str], whole: str) -> str:
+def one_line(lines: Iterable[str], whole: str) -> str:
     """Joins lines into normalised text, rejoining the words that a line break split.
 
     A hyphen stays if the word also occurs with it in the `whole` text.

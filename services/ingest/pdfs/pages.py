@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 import pymupdf
 
-from peerage.services.ingest.pdfs.visibility import Hidden, take_hidden
+from peerage.services.ingest.pdfs import MOST_INSPECTED_PAGES
+from peerage.services.ingest.pdfs.visibility import Hidden, View, take_hidden
 
 _FLAGS = pymupdf.TEXT_MEDIABOX_CLIP  # Ligatures are spelled out, and images are left alone.
 _FRONT_PAGES = 2
@@ -34,11 +35,22 @@ class TextBox(NamedTuple):
     bold: bool = False
 
 
-def read(document: Any) -> tuple[list[TextBox], list[Hidden]]:
-    """Returns the visible text boxes, without running heads, and the hidden text."""
+class SeenPage(NamedTuple):
+    """What reading a page has found, which an inspection goes on from."""
+
+    blocks: list[dict[str, Any]]  # MuPDF's blocks of lines, without the hidden spans
+    hidden: list[Hidden]
+    has_text_outside: bool
+
+
+def read(document: Any, seen_pages: list[SeenPage] | None) -> tuple[list[TextBox], list[Hidden]]:
+    """Returns the visible text boxes, without running heads, and the hidden text.
+
+    Each page is also added to `seen_pages`, if that is a list.
+    """
     pages, hidden = [], []
     for page in document:
-        own, unseen = _text_boxes(page)
+        own, unseen = _text_boxes(page, seen_pages)
         pages.append((page.rect.height, _in_reading_order(own, page.rect.width)))
         hidden += unseen
     marginal = [
@@ -67,12 +79,16 @@ def _without_numbers(text: str) -> str:
     return " ".join(re.sub(r"[0-9]+", "", text).split())
 
 
-def _text_boxes(page: Any) -> tuple[list[TextBox], list[Hidden]]:
+def _text_boxes(page: Any, seen_pages: list[SeenPage] | None) -> tuple[list[TextBox], list[Hidden]]:
     """Returns a page's visible lines, or its blocks if those suffice, and its hidden text."""
     text = page.get_textpage(flags=_FLAGS)
     content = text.extractDICT()
-    hidden = take_hidden(page, content)
+    view = View(page)
+    hidden = take_hidden(view, content)
     number = page.number
+    if seen_pages is not None:
+        kept = content["blocks"] if number < MOST_INSPECTED_PAGES else []
+        seen_pages.append(SeenPage(kept, hidden, view.has_text_outside()))
     middle = page.rect.width / 2
     if number >= _FRONT_PAGES and not hidden:
         blocks = [TextBox(*block[:6], number) for block in text.extractBLOCKS()]  # type: ignore[call-arg]

@@ -4,7 +4,7 @@ A pale colour, or a shape in the same place, only makes text suspect. The render
 because white text on a dark figure and the invisible text layer of a scan are both legitimate.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -25,17 +25,18 @@ _FEWEST_COVERED_WORDS = 3  # Shorter text on a filled shape is a label, and not 
 # Figures have small or covered labels. A line of prose has at least this many words.
 _WORDS_IN_A_LINE = {"unseen": 5, "small": 12}
 _WORDS_WORTH_NAMING = {"unseen": 8, "small": 36}
-_UNREADABLE = 2  # points; no figure's label is this small
+UNREADABLE = 2  # points; no figure's label is this small
 
 
 class Hidden(NamedTuple):
     text: str
     how: str  # "unseen", or "small"
+    spans: Sequence[Span] = ()
 
 
-def take_hidden(page: Any, content: dict[str, Any]) -> list[Hidden]:
+def take_hidden(view: "View", content: dict[str, Any]) -> list[Hidden]:
     """Removes the hidden spans from a page's `extractDICT` content, and returns them."""
-    view, hidden = _View(page), []
+    hidden = []
     for block in content["blocks"]:
         for line in block["lines"]:
             largest = max((span["size"] for span in line["spans"]), default=0)
@@ -43,43 +44,60 @@ def take_hidden(page: Any, content: dict[str, Any]) -> list[Hidden]:
             own: list[Span] = []
             for span in line["spans"]:
                 # A subscript is as legible as its line, unless it is far smaller.
-                is_small = largest < _TOO_SMALL or span["size"] < _UNREADABLE
+                is_small = largest < _TOO_SMALL or span["size"] < UNREADABLE
                 is_hidden = span["text"].strip() and (is_small or view.hides(span))
                 (own if is_hidden else shown).append(span)
             if own:
                 line["spans"] = shown
-                is_label = _UNREADABLE <= largest < _TOO_SMALL
+                is_label = UNREADABLE <= largest < _TOO_SMALL
                 text = " ".join(span["text"].strip() for span in own)
-                hidden.append(Hidden(text, "small" if is_label else "unseen"))
+                hidden.append(Hidden(text, "small" if is_label else "unseen", own))
     return hidden
 
 
 def prose_in(hidden: Iterable[Hidden]) -> str:
     """Returns the hidden lines that are prose, if there is enough to report the paper for."""
     lines: dict[str, list[str]] = {how: [] for how in _WORDS_IN_A_LINE}
-    for text, how in hidden:
-        if _word_count(text) >= _WORDS_IN_A_LINE[how]:
+    for text, how, _ in hidden:
+        if word_count(text) >= _WORDS_IN_A_LINE[how]:
             lines[how].append(text)
     texts = {how: " ".join(own) for how, own in lines.items()}
-    return " ".join(t for how, t in texts.items() if _word_count(t) >= _WORDS_WORTH_NAMING[how])
+    return " ".join(t for how, t in texts.items() if word_count(t) >= _WORDS_WORTH_NAMING[how])
 
 
-def _word_count(text: str) -> int:
+def word_count(text: str) -> int:
     return sum(len(word) > 1 and word.strip(".,;:!?").isalpha() for word in text.split())
 
 
-class _View:
+def is_unpainted(span: Span) -> bool:
+    """Returns whether a span's letters are drawn with no ink, as those over a scan are."""
+    return not span["char_flags"] & _PAINTED or not span["alpha"]
+
+
+def is_pale(span: Span) -> bool:
+    return min(pymupdf.sRGB_to_rgb(span["color"] & 0xFFFFFF)) > _LIGHT or span["alpha"] < _FAINT
+
+
+class View:
     """A page as a reader sees it. It is rendered only when a span is suspect."""
 
     def __init__(self, page: Any) -> None:
         self._page = page
 
     def hides(self, span: Span) -> bool:
-        colour = pymupdf.sRGB_to_rgb(span["color"] & 0xFFFFFF)
-        if not span["char_flags"] & _PAINTED or not span["alpha"]:
+        if is_unpainted(span):
             return not (self._is_a_scan and self._has_ink(span, None))
-        is_in_doubt = min(colour) > _LIGHT or span["alpha"] < _FAINT or self._is_on_a_shape(span)
-        return is_in_doubt and not self._has_ink(span, colour)
+        if not (is_pale(span) or self._is_on_a_shape(span)):
+            return False
+        return not self._has_ink(span, pymupdf.sRGB_to_rgb(span["color"] & 0xFFFFFF))
+
+    def has_text_outside(self) -> bool:
+        """Returns whether any text reaches beyond the edges of the page."""
+        _, _, width, height = self._page.rect * self._page.derotation_matrix
+        return any(
+            kind.endswith("text") and (min(left, top) < 0 or right > width or bottom > height)
+            for kind, (left, top, right, bottom) in self._drawn
+        )
 
     def _is_on_a_shape(self, span: Span) -> bool:
         if span["text"].count(" ") + 1 < _FEWEST_COVERED_WORDS or not len(boxes := self._shapes):
@@ -102,9 +120,13 @@ class _View:
         return bool(stands_out.any())
 
     @cached_property
+    def _drawn(self) -> list[tuple[str, tuple[float, ...]]]:
+        return list(self._page.get_bboxlog())
+
+    @cached_property
     def _painted(self) -> list[tuple[str, tuple[float, ...]]]:
         kinds = "fill-path", "fill-image", "fill-imgmask", "fill-shade"
-        return [(kind, box) for kind, box in self._page.get_bboxlog() if kind in kinds]
+        return [(kind, box) for kind, box in self._drawn if kind in kinds]
 
     @cached_property
     def _shapes(self) -> Any:

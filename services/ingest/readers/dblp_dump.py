@@ -70,6 +70,10 @@ def publications(
             yield from ((name, publication) for name in own)
 
 
+def all_publications(dump: Path, progress: Progress) -> Iterator[dict[str, Any]]:
+    return filter(None, map(publication_in, _records(dump, progress)))
+
+
 def _names_in(record: Element) -> list[str]:
     return [author.text or "" for author in record.findall("author")]
 

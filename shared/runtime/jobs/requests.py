@@ -57,6 +57,7 @@ ImportRequest = FolderImport | FileImport | PaperPdfImport | ArchiveImport | Own
 
 class ExtractionRequest(_Request):
     pdfs: list[str]  # blobs
+    inspect: list[str] = []  # the submissions among them, which are also inspected for the checks
 
 
 class PreparationRequest(_Request):
