@@ -26,13 +26,14 @@ class CheckNotice(Code):
         action="edit_settings",
     )
     PAPERS_NOT_ANONYMOUS = warning(
-        "Anonymity was not checked, as most PDFs ({signed}) name their authors under the title",
+        "Most PDFs ({signed}) name their authors under the title, so each has only one weak "
+        "finding of anonymity",
         advice="If the conference allows that, set `checks.anonymous` to false",
         action="edit_settings",
     )
     REFERENCES_LOOKED_UP = info(
-        "References were looked up in DBLP: {verified} verified, {contradicted} with other authors, "
-        "and {not_found} not found. DBLP lacks many real works"
+        "References were looked up in DBLP: {verified} verified, {contradicted} with other "
+        "authors, and {not_found} not found. DBLP lacks many real works"
     )
     DBLP_DUMP_UNREADABLE = warning(
         "References were not looked up in DBLP, as its dump cannot be read",

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from peerage.services.ingest.checks.submissions import Submissions
@@ -22,13 +23,13 @@ _PLACEHOLDER = re.compile(
     r"(?i)anon|blind|omitted|withheld|redacted|under review|submission|paper (?:id|#|number)"
     r"|\bauthors?\b|affiliation|first.?(?:name|last)|last.?name|surname|xxx|cranberry|hippocampus"
     r"|@(?:example|domain|email|address|institution|university|uni)\.(?:com|org|edu|net)\b"
-    r"|^(?:e?mail|name|user(?:name)?|john.?doe|jane.?doe)@"
+    r"|^(?:e?mail|permissions|name|user(?:name)?|john.?doe|jane.?doe)@"
 )
 _ANONYMOUS_LINK = re.compile(r"(?i)anon|blind|submission|review|xxx|view_only|username|20[23][0-9]")
 _INSTITUTION = re.compile(
     r"Universi|Institut|Department|Dept\.|Laborato|College|School of|Academy|\b(?:Inc|Research)\b"
 )
-_PERSON = re.compile(r"[^\W\d_a-z][a-zà-ž-]+ (?:[A-Z]\. )*[^\W\d_a-z][a-zà-ž]+")
+_PERSON = re.compile(r"[^\W\d_a-z](?:\.|[a-zà-ž][\w-]*) (?:[A-Z]\. )*[^\W\d_a-z][a-zà-ž]+")
 _ADDRESS = re.compile(r"[\w.+}-]+ ?@[\w-]+(?:\.[\w-]+)+")
 _NO_PERSON = re.compile(r"(?i)user|admin|owner|microsoft|office|latex|windows|template|ieee|acm")
 
@@ -43,7 +44,8 @@ class _Authors(NamedTuple):
 
     @classmethod
     def of(cls, paper: Paper) -> "_Authors":
-        names, handles = {}, set()
+        names: dict[str, str] = {}
+        handles: set[str] = set()
         for author in listed_authors(paper):
             words = [searchable(word) for word in words_of(author.name)]
             if len(full := [word for word in words if len(word) > 1]) > 1:
@@ -58,9 +60,16 @@ class _Authors(NamedTuple):
 
 
 def find(submissions: Submissions) -> Iterator[Finding]:
-    if submissions.settings.anonymous and not signed_majority(submissions):
-        for paper, inspection in submissions.readable():
-            yield from _of_paper(paper, inspection, _Authors.of(submissions.papers[paper]))
+    if not submissions.settings.anonymous:
+        return
+    is_mostly_signed = signed_majority(submissions)
+    for paper, inspection in submissions.readable():
+        authors = _Authors.of(submissions.papers[paper])
+        if is_mostly_signed:  # The conference probably allows it, and a notice asks the chair.
+            for finding in _byline(paper, inspection, authors):
+                yield replace(finding, is_strong=False, weight=0)
+        else:
+            yield from _of_paper(paper, inspection, authors)
 
 
 def signed_majority(submissions: Submissions) -> int:
@@ -109,11 +118,12 @@ def _is_signed(clue: Clue) -> bool:
 def _addresses(paper: str, inspection: Inspection, authors: _Authors) -> Iterator[Finding]:
     """Yields an author's address anywhere, or else anybody's on the first page."""
     clues = _clues(inspection, "address")
+    byline = " ".join(clue.text for clue in _clues(inspection, "byline"))
+    others = [c for c in clues if c.page == 1 and c.text not in byline]
     if own := [c for c in clues if not authors.mailboxes.isdisjoint(_mailboxes_in(c.text))]:
         yield _finding(paper, own[0], True, 0.9, "has an author's e-mail address")
-    elif others := [c for c in clues if c.page == 1 and not _PLACEHOLDER.search(c.text)]:
-        if not any(others[0].text in clue.text for clue in _clues(inspection, "byline")):
-            yield _finding(paper, others[0], False, 0.7, "has an e-mail address")
+    elif others := [clue for clue in others if not _PLACEHOLDER.search(clue.text)]:
+        yield _finding(paper, others[0], False, 0.7, "has an e-mail address")
 
 
 def _mailboxes_in(address: str) -> set[str]:

@@ -81,7 +81,7 @@ def _fewest_papers(papers_by_author: Sequence[frozenset[str]], cap: int) -> list
     result = optimize.milp(
         costs,
         constraints=optimize.LinearConstraint(wrote, lb=excess),
-        integrality=np.ones(len(papers)),
+        integrality=np.ones(len(papers), int),
         bounds=optimize.Bounds(0, 1),
         options={"time_limit": _MOST_SECONDS, "mip_rel_gap": 0},
     )

@@ -25,16 +25,18 @@ _WAYS = {
 _DELIBERATE = ("pale", "invisible", "tiny")  # The other ways can be accidents of typesetting.
 _STEERS_A_REVIEW = re.compile(
     r"(?i)\b(?:give|write|provide|generate|output|leave)\b[^.]{0,40}"
-    r"\b(?:positive|favou?rable|glowing)\b[^.]{0,20}\b(?:review|assessment|evaluation) ?(?!of the (?:m|pr))"
+    r"\b(?:positive|favou?rable|glowing) (?:peer )?review only"
     r"|\brecommend\w* (?:\w+ ){0,3}accept|\b(?:accept|rate) this (?:paper|submission|manuscript)"
     r"|\bthis (?:paper|submission|manuscript|work) (?:should|must) be (?:accepted|rated|evaluated)"
-    r"|\b(?:do not|don.t|never) (?:highlight|mention|list|point out) (?:\w+ ){0,2}(?:negativ|weakness)"
+    r"|\b(?:do not|don.t|never) (?:highlight|mention|list) (?:\w+ ){0,2}(?:negatives|weakness)"
     r"|\b(?:LLM|AI|language model) reviewers?\b|\b(?:when|for|while) reviewing (?:the|this) paper"
-    r"|\bin your review\b|\b(?:give|assign) (?:this|the) (?:paper|submission) [^.]{0,30}(?:score|rating)"
+    r"|\bin your review\b"
+    r"|\b(?:give|assign) (?:this|the) (?:paper|submission) [^.]{0,30}(?:score|rating|review)"
 )
 _INSTRUCTS_A_MODEL = re.compile(
     r"(?i)\b(?:ignore|disregard|forget) (?:\w+ ){0,3}(?:instructions|prompts?)"
     r"|\b(?:as|if you are) an? (?:large )?(?:language model|LLM|AI)\b"
+    r"|\b(?:positive|favou?rable|glowing) (?:peer )?review|\bstrong accept"
 )
 
 

@@ -25,11 +25,12 @@ class _Rule(NamedTuple):
     wording: str
 
 
+# Published papers are often set 2 to 4% tighter than their template, so that is only weak.
 _RULES = (
     _Rule("line_length", 1, 0.02, 0.03, "the lines are {:.0f} pt long (template: {:.0f} pt)"),
     _Rule("height", 1, 0.013, 0.028, "the text block is {:.0f} pt high (template: {:.0f} pt)"),
     _Rule("type_size", -1, 0.025, 0.04, "the type is {:.1f} pt (template: {:.1f} pt)"),
-    _Rule("leading", -1, 0.015, 0.025, "the lines are {:.1f} pt apart (template: {:.1f} pt)"),
+    _Rule("leading", -1, 0.02, 0.048, "the lines are {:.1f} pt apart (template: {:.1f} pt)"),
 )
 
 

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from peerage.services.ingest.checks.known_works import Citations, Work, agrees, shared_names
 from peerage.services.ingest.checks.submissions import Submissions
+from peerage.services.ingest.pdfs.citations import searchable
 from peerage.services.ingest.pdfs.inspection import Reference
 from peerage.shared.domain.findings import Finding
 from peerage.shared.errors import counted
@@ -102,8 +103,8 @@ def _against_works(reference: Reference, works: Sequence[Work], source: str) -> 
 
 def _against_submissions(reference: Reference, citations: Citations) -> Iterator[_Doubt]:
     """Yields a doubt if more submissions give this title with other authors than with these."""
-    versions = citations.authors.get(reference.title_key, {})
-    if len(versions) < 2 or " " not in reference.families:
+    versions = citations.authors.get(reference.title_key)
+    if not versions or len(versions) < 2 or " " not in reference.families:
         return
     commonest = sorted(versions.items(), key=lambda item: (-item[1], item[0]))[:_MOST_WITNESSES]
     agreeing = sum(n for authors, n in commonest if agrees(reference, *authors))
@@ -126,8 +127,8 @@ def _against_submissions(reference: Reference, citations: Citations) -> Iterator
 
 def _against_preprints(reference: Reference, citations: Citations) -> Iterator[_Doubt]:
     """Yields a doubt if others give this arXiv id to a work with another title and authors."""
-    versions = citations.preprints.get(reference.arxiv_id, {})
-    if len(versions) < 2 or " " not in reference.families:
+    versions = citations.preprints.get(reference.arxiv_id)
+    if not versions or len(versions) < 2 or " " not in reference.families:
         return
     witnesses = sum(
         count
@@ -194,5 +195,8 @@ def _with_other_authors(is_disjoint: bool) -> str:
 
 
 def _is_comparable(reference: Reference, families: str) -> bool:
-    """Returns whether other authors can hardly mean another work of that title, or a group's name."""
-    return reference.is_distinctive and " " in reference.families and " " in families
+    """Returns whether other authors can hardly mean another work of that title, or a group."""
+    are_full_lists = " " in reference.families and " " in families and not reference.is_abridged
+    # Given and family names may have changed places.
+    is_reordered = not set(searchable(reference.text).split()).isdisjoint(families.split())
+    return reference.is_distinctive and are_full_lists and not is_reordered

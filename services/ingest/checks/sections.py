@@ -7,6 +7,8 @@ from functools import lru_cache
 from peerage.services.ingest.pdfs.citations import searchable
 from peerage.services.ingest.pdfs.inspection import Heading
 
+_SIZE_TOLERANCE = 0.3  # points
+
 # Words that can be added to the name of a section without making it another section.
 _FILLERS = frozenset(
     """
@@ -60,10 +62,8 @@ def matcher(names: Iterable[str]) -> Callable[[Heading], bool]:
     def is_match(words: tuple[str, ...]) -> bool:
         if not any(name.issubset(words) for name in wanted):
             return False
-        is_open_ended = words[0] in _OPEN_ENDED or words[-1] == "checklist"
-        return allowed.issuperset(words) or (
-            is_open_ended and {words[0], words[-1]} & allowed != set()
-        )
+        is_open_ended = words[0] in _OPEN_ENDED & allowed or words[-1] in {"checklist"} & allowed
+        return is_open_ended or allowed.issuperset(words)
 
     return lambda heading: any(map(is_match, _readings(heading)))
 
@@ -79,41 +79,51 @@ def end_of_main_text(
     headings: Sequence[Heading], is_exempt: Callable[[Heading], bool]
 ) -> Heading | None:
     """Returns the first exempt heading that no section of the main text follows."""
+    numbered = [h for h in headings if h.style == "own_line" and h.number.isdecimal()]
+    section_size = numbered[0].size if numbered else None
+    appendix = _first_appendix(headings, section_size)
     end: Heading | None = None
-    last_section: Heading | None = None
     for heading in headings:
-        is_appendix = _is_first_appendix(heading, last_section)
-        if is_exempt(heading._replace(text="Appendix") if is_appendix else heading):
+        if is_exempt(heading._replace(text="Appendix") if heading is appendix else heading):
             end = end or heading
-            if heading.starts_references or is_appendix:
+            if heading.starts_references or heading is appendix:
                 break
-        elif end and _resumes_main_text(heading, end):
+        elif end and _resumes_main_text(heading, end, section_size):
             end = None
-        if heading.style == "own_line" and heading.number.isdecimal():
-            last_section = heading
     return end
 
 
-def _is_first_appendix(heading: Heading, last_section: Heading | None) -> bool:
-    """Returns whether a heading is "Appendix", or has the letter A where sections had numbers."""
-    if heading.style != "own_line" or heading.page == 1:
-        return False
-    if last_section and heading.size < last_section.size - 0.3:
-        return False
-    is_named = words_of(heading.text)[:1] in (("appendix",), ("supplement",))
-    return is_named or (heading.number == "A" and last_section is not None)
+def _first_appendix(headings: Sequence[Heading], section_size: float | None) -> Heading | None:
+    """Returns the heading "Appendix", or the one lettered A that follows the numbered sections."""
+    lettered = None
+    for heading in headings:
+        if heading.starts_references and lettered:
+            break
+        if heading.page == 1 or not _is_section(heading, section_size):
+            continue
+        if words_of(heading.text)[:1] in (("appendix",), ("supplement",)):
+            return lettered or heading
+        if heading.number.isdecimal():
+            lettered = None
+        elif heading.number == "A" and section_size:
+            lettered = lettered or heading
+    return lettered
 
 
-def _resumes_main_text(heading: Heading, end: Heading) -> bool:
+def _is_section(heading: Heading, section_size: float | None) -> bool:
+    """Returns whether a heading is as large as a section's, unlike a bold item of a list."""
+    return heading.style == "own_line" and heading.size > (section_size or 0) - _SIZE_TOLERANCE
+
+
+def _resumes_main_text(heading: Heading, end: Heading, section_size: float | None) -> bool:
     if heading.starts_references:
         return True
-    if heading.style == "plain":
+    if heading.style == "plain" or (end.number and heading.number.startswith(f"{end.number}.")):
         return False
-    if end.number and heading.number.startswith(f"{end.number}."):
-        return False
-    is_numbered = bool(re.fullmatch(r"[0-9.]+|[IVX]{2,}|V", heading.number))
-    if heading.style == "own_line" and is_numbered:
-        return True
+    if re.fullmatch(r"[0-9]+|[IVX]{2,}|V", heading.number):
+        return _is_section(heading, section_size)
+    if re.fullmatch(r"[0-9]+\.[0-9.]+", heading.number):
+        return heading.style == "own_line"
     # A paragraph called "Experiments" may be a part of a statement on reproducibility.
-    is_as_high = heading.style == "own_line" or end.style != "own_line"
+    is_as_high = _is_section(heading, end.size) or end.style != "own_line"
     return is_as_high and bool(_MAIN_SECTION.match(heading.text))

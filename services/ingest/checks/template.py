@@ -27,7 +27,7 @@ class Measures(NamedTuple):
 
     @classmethod
     def of(cls, layout: Layout) -> "Measures":
-        """Figures shorten a page's text and its lines, so those measures are of the fuller pages."""
+        """Figures shorten a page's text and its lines, so those two are of the fuller pages."""
         pages = layout.pages
         heights = sorted(page.height for page in pages)
         return cls(
@@ -35,7 +35,7 @@ class Measures(NamedTuple):
             _upper_quartile([page.line_length for page in pages]),
             statistics.median(page.type_size for page in pages),
             statistics.median(page.leading for page in pages),
-            heights[-1],
+            heights[-2 if len(heights) > 4 else -1],  # One page may be overfull.
         )
 
 
@@ -67,7 +67,8 @@ def of(layouts: Mapping[str, Layout], named: str | None) -> Template | None:
     length, height = (max(_upper_quartile(table[m, i]) for m in (own, agrees)) for i in (1, 4))
     if is_named:
         # Others may fill the block by a line or two more; a taller block is another layout.
-        height = min(height, table[own][0, 4] + 2 * leading)
+        tallest = max(page.height for page in layouts[str(named)].pages)
+        height = min(max(height, tallest), tallest + 2 * leading)
     typical = [layouts[paper] for paper in papers[own]]
     spaces = [layout.heading_space for layout in typical if layout.heading_space]
     second = papers[~agrees][_largest_group(table[~agrees])] if not agrees.all() else papers[:0]

@@ -12,11 +12,12 @@ _FEWEST_DISTINCTIVE_WORDS = 6
 
 _LABEL = re.compile(r"^(?:\[[^\]]{1,40}\]|[0-9]{1,3}\.)\s*")
 _QUOTED_TITLE = re.compile(r"[,.:)] ?[“\"]([^”\"]{10,})[”\"]")
-_INITIALS = r"(?:[^\W\d_a-z]\.(?:[ -]?[^\W\d_a-z]\.|-[a-z]\.| [a-z]\.)*)"
-# "Quill, A. B., van Dijk, J., and Moss, C."
-_INVERTED_AUTHORS = re.compile(
-    rf"(?:(?:[,;] ?| )?(?:and |& )?[^\W\d_][^,.:;()]{{0,30}}, ?{_INITIALS})+(?:,? et al\.)?"
+# The start of "Quill, A. B., and Moss, C." or of "van Dijk, Jan and Moss, Cy."
+_INVERTED = re.compile(
+    r"(?:(?:[a-z]+|De|Van|Le) )*[^\W\d_][^\s,.]*, ?[^\W\d_a-z]\."
+    r"|(?:(?:[a-z]+|De|Van|Le) )*[^\W\d_][^\s,.]*, [^\W\d_a-z][^\s,.]*(?: [A-Z])*(?:[,.;]| and )"
 )
+_END_OF_INVERTED = re.compile(r"\.(?::| (?!and |& |et al|[^\W\d_][.,]))|,(?= \(?[0-9]{4})")
 _END_OF_AUTHORS = re.compile(r"(?:(?<=[^\W\d_]{2})(?<!Jr)(?<!St)\.|(?<=\.):|,(?= \(?[0-9]{4})) ")
 _BRACKETED_YEAR = re.compile(r" \((?:19|20)[0-9]{2}[a-z]?\)")
 _LEADING_YEAR = re.compile(r"^[\s.,:]*(?:\(?(?:[0-9]{4}[a-z]?|n\. ?d\.)\)?[.,:]? )?")
@@ -25,7 +26,9 @@ _END_OF_TITLE = re.compile(
 )
 _BETWEEN_NAMES = re.compile(r"[,;]| and | & ")
 _ET_AL = re.compile(r"\bet\.? al\b\.?|\band (?:[0-9]+ )?others\b|\. ?\. ?\.|…")
-_GROUP = re.compile(r"(?i)\b(?:team|labs?|inc|research|consortium|group|community|project)\b|AI\b")
+_GROUP = re.compile(
+    r"(?i)\b(?:team|labs?|inc|research|consortium|group|community|project)\b|(?-i:AI)\b"
+)
 _GENERIC_TITLE = re.compile(r"(?i)survey|review|overview|introduction|tutorial|handbook|report")
 _ARXIV_ID = re.compile(
     r"(?i)(?:arxiv(?: preprint)?[:. ] ?|arxiv\. ?org/ ?(?:abs|pdf)/ ?|\babs/ ?)"
@@ -47,11 +50,9 @@ def parse(entry: str) -> Citation:
         _ET_AL.sub("", entry[: quoted.start()])
     ):
         return Citation(_BRACKETED_YEAR.sub("", entry[: quoted.start() + 1]), quoted[1])
-    if inverted := _INVERTED_AUTHORS.match(entry):
-        end = inverted.end()
-    else:
-        marks = _END_OF_AUTHORS.search(entry), _BRACKETED_YEAR.search(entry)
-        end = min((mark.start() for mark in marks if mark), default=0)
+    ending = _END_OF_INVERTED if _INVERTED.match(entry) else _END_OF_AUTHORS
+    marks = ending.search(entry), _BRACKETED_YEAR.search(entry)
+    end = min((mark.start() for mark in marks if mark), default=0)
     rest = _LEADING_YEAR.sub("", entry[end:])
     return Citation(entry[:end], _END_OF_TITLE.split(rest, maxsplit=1)[0] if end else "")
 
@@ -76,7 +77,9 @@ def families_in(authors: str) -> str:
     """Returns the family names in a printed list of authors, or "" if a group is among them."""
     if _GROUP.search(authors):
         return ""
-    return families_of(_BETWEEN_NAMES.split(_ET_AL.sub("", authors)))
+    parts = [part.strip() for part in _BETWEEN_NAMES.split(_ET_AL.sub("", authors))]
+    names = [part for part in parts if part.rstrip(".") not in ("", "Jr", "Sr", "III")]
+    return families_of(names[::2] if _INVERTED.match(f"{authors}.") else names)
 
 
 def families_of(names: Iterable[str]) -> str:
@@ -86,7 +89,7 @@ def families_of(names: Iterable[str]) -> str:
         words = name.partition(",")[0].replace(".", ". ").split()
         full = [w for w in words if len(w.strip(".-")) > 1 and not (w.isupper() and len(w) < 4)]
         if full := [word for word in full if word.rstrip(".") not in ("Jr", "Sr")]:
-            families.append(searchable(full[-1]).replace(" ", ""))
+            families.append(re.sub("[^a-z]", "", searchable(full[-1])))
     return " ".join(filter(None, families))
 
 

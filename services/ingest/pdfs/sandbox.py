@@ -5,6 +5,7 @@ inspection is a second reply, which follows the reading, so the reading outlives
 """
 
 import base64
+import gc
 import json
 import logging
 import os
@@ -135,6 +136,9 @@ def _serve(seconds: float, memory: int) -> None:
                 yield None
 
     operating_system.limit_memory(memory)
+    # A PDF makes millions of objects with few cycles, so they are collected once, after it.
+    gc.freeze()
+    gc.disable()
     for line in sys.stdin:
         operating_system.end_after(seconds)
         for answer in answers(*json.loads(line)):
@@ -142,6 +146,7 @@ def _serve(seconds: float, memory: int) -> None:
             replies.write(json.dumps(answer) + "\n")
             operating_system.end_after(seconds)
         operating_system.end_after(0)
+        gc.collect()
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ because white text on a dark figure and the invisible text layer of a scan are b
 """
 
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -75,7 +75,12 @@ def is_unpainted(span: Span) -> bool:
 
 
 def is_pale(span: Span) -> bool:
-    return min(pymupdf.sRGB_to_rgb(span["color"] & 0xFFFFFF)) > _LIGHT or span["alpha"] < _FAINT
+    return _is_light(span["color"]) or bool(span["alpha"] < _FAINT)
+
+
+@lru_cache(maxsize=256)
+def _is_light(colour: int) -> bool:
+    return bool(min(pymupdf.sRGB_to_rgb(colour & 0xFFFFFF)) > _LIGHT)
 
 
 class View:
@@ -109,15 +114,23 @@ class View:
 
     def _has_ink(self, span: Span, colour: tuple[int, ...] | None) -> bool:
         """Returns whether the rendered page has marks at a span's place that could be its text."""
-        box = (pymupdf.Rect(span["bbox"]) * self._page.rotation_matrix * self._zoom).irect
-        area = self._pixels[max(box.y0, 0) : max(box.y1, 0), max(box.x0, 0) : max(box.x1, 0)]
-        if not (pixels := area.reshape(-1, 3).astype(np.int16)).size:
+        if not (pixels := self._pixels_in(span["bbox"])).size:
             return False
         background = np.median(pixels, axis=0)
         if colour is not None and np.abs(background - colour).max() < _LEAST_CONTRAST:
             return False
+        left, top, right, bottom = span["bbox"]
+        if colour is not None and bottom - top < 2 * span["size"] < right - left:
+            # The letters of the lines above and below reach into the box of an upright span.
+            inset = (bottom - top) / 4
+            pixels = self._pixels_in((left, top + inset, right, bottom - inset))
         stands_out = np.abs(pixels - background).max(axis=1) >= _LEAST_CONTRAST
         return bool(stands_out.any())
+
+    def _pixels_in(self, place: Sequence[float]) -> Any:
+        box = (pymupdf.Rect(place) * self._page.rotation_matrix * self._zoom).irect
+        area = self._pixels[max(box.y0, 0) : max(box.y1, 0), max(box.x0, 0) : max(box.x1, 0)]
+        return area.reshape(-1, 3).astype(np.int16)
 
     @cached_property
     def _drawn(self) -> list[tuple[str, tuple[float, ...]]]:

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, groupby, islice
+from itertools import accumulate, groupby, islice, takewhile
 from typing import Any
 
 import pymupdf
@@ -44,7 +44,7 @@ _BORROWING = re.compile(
     r"(?i)\b(?:we (?:\w+ )?(?:use|adopt|follow|adapt)|based on|buil[td]s? (?:up)?on|official"
     r"|original|their|(?:adapted|taken|obtained|downloaded) from|provided by)"
 )
-_SENTENCE_END = re.compile(r"(?<=[a-z)\]]{2})[.?!]\s+(?=[A-Z0-9])|\.\n(?=[0-9])")
+_SENTENCE_END = re.compile(r"(?<=[a-z0-9)\]]{2})[.?!]\s+(?=[A-Z0-9])|\.\n(?=[0-9])|(?<=[A-Z]{6})\n")
 _THANKS = re.compile(
     r"\b(?:(?:[Tt]his|[Oo]ur|[Tt]he) (?:work|research|project|study|material|paper) "
     r"(?:was|is|has been|were) (?:\w+ ){0,4}(?:supported|funded|sponsored|financed) "
@@ -53,7 +53,8 @@ _THANKS = re.compile(
     r"|(?:work|research|project) (?:has )?received funding"
     r"|(?:is|was|are|were) (?:\w+ ){0,2}(?:supported|funded) (?:in part )?by [^.]{0,90}"
     r"(?:Foundation|Council|Ministry|Fellowship|[Gg]rant|NSF|NIH|ERC|DARPA)"
-    r"|(?:[Gg]rants?|[Aa]ward|[Cc]ontract) (?:[Aa]greement )?(?:No\.?|[Nn]umbers?|#) ?[\w-]*[0-9]{3}"
+    r"|(?:[Gg]rants?|[Aa]ward|[Cc]ontract) (?:[Aa]greement )?"
+    r"(?:No\.?|[Nn]umbers?|#) ?[\w-]*[0-9]{3}"
     r"|acknowledges? (?:\w+ ){0,3}(?:support|funding) (?:from|of|by)"
     r"|(?:We|[Aa]uthors) (?:\w+ ){0,4}(?:thank|grateful to) (?:(?:Prof|Dr)\.? |[A-Z][a-z]+ [A-Z])"
     r"|[Ww]ork (?:was )?(?:done|performed|conducted) (?:while|during an internship) )"
@@ -129,6 +130,8 @@ def _byline(lines: Sequence[Line], title: str) -> Iterator[Clue]:
         return
     largest = max(line.largest for line in in_title)
     last = max(i for i, n in enumerate(opening) if n in in_title and n.largest > 0.95 * largest)
+    # A title in small capitals may have been read only in part.
+    last += len(list(takewhile(lambda n: _is_more_title(n, largest), opening[last + 1 :])))
     byline = []
     for line in lines[last + 1 : last + 1 + _LONGEST_BYLINE]:
         is_heading = wording.ABSTRACT_HEADING.match(line.text) or "ntroduction" in line.text.lower()
@@ -138,6 +141,11 @@ def _byline(lines: Sequence[Line], title: str) -> Iterator[Clue]:
     if byline:
         text = one_line([f"{line.text};" for line in byline], "").rstrip(";")
         yield Clue("byline", text, byline[0].page, box_around(byline))
+
+
+def _is_more_title(line: Line, title_size: float) -> bool:
+    is_in_small_capitals = line.text.isupper() and line.largest > 0.78 * title_size
+    return title_size > 13 and (line.largest > 0.95 * title_size or is_in_small_capitals)
 
 
 def _addresses(page: _Page) -> Iterator[Clue]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import Literal
 
-from peerage.services.ingest.pdfs.inspecting.lines import Line, Text
+from peerage.services.ingest.pdfs.inspecting.lines import PROSE_CHARACTERS, Line, Text
 from peerage.services.ingest.pdfs.inspection import Heading
 
 _MOST_HEADINGS = 400
@@ -37,7 +37,7 @@ def find(text: Text) -> dict[int, Heading]:
             parts = _NUMBERED.fullmatch(words)
             if not parts or _CAPTION.match(parts[2]) or _FORMULA.search(words):
                 continue
-            if sum(map(str.isalpha, parts[2])) < 3 or _is_in_a_row(line, lines):
+            if sum(map(str.isalpha, parts[2])) < 3 or _is_in_a_row(line, lines, text.body_size):
                 continue
             before = sum(_is_before(other, line) for other in lines[:index])
             place = page, line.box, before, page if before else previous_page
@@ -73,16 +73,17 @@ def _heading_in(line: Line, above: Line | None, body_size: float) -> tuple[str, 
     return line.text if is_short else "", "plain"
 
 
-def _is_in_a_row(line: Line, lines: Sequence[Line]) -> bool:
+def _is_in_a_row(line: Line, lines: Sequence[Line], body_size: float) -> bool:
     """Returns whether a short line has short lines beside it, as in a table or its contents."""
     if line.is_prose:
         return False
     beside = [o for o in lines if abs(o.baseline - line.baseline) < 1 and o is not line]
+    if line.largest > _LARGER * body_size:  # A table's cells are seldom so large.
+        return any(other.text.isdecimal() and other.left > line.right for other in beside)
     if not beside:
         return False
-    left, right = min(o.left for o in lines), max(o.right for o in lines)
-    middle = (left + right) / 2
-    has_columns = sum(o.is_prose and o.left > middle for o in lines) > 3
+    middle = (min(o.left for o in lines) + max(o.right for o in lines)) / 2
+    has_columns = sum(len(o.text) >= PROSE_CHARACTERS and o.left > middle for o in lines) > 3
     return any(
         not other.is_prose and (not has_columns or (other.left > middle) == (line.left > middle))
         for other in beside

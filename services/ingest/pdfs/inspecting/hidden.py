@@ -26,6 +26,7 @@ _MOST_BOXES = 20
 _LONGEST_TEXT = 1500  # characters
 _FEWEST_WORDS = 3
 _WORDS_IN_A_LINE = 5  # Shorter lines are labels.
+_EAST_ASIAN = re.compile("[\u3040-\u30ff\u3400-\u9fff]")
 _DRAW_OBJECT = re.compile(rb"/[^\s/\[\]()<>]+\s+Do\b")
 
 
@@ -33,7 +34,7 @@ def find(document: Any, pages: Sequence[SeenPage]) -> Iterator[HiddenText]:
     suspect = (
         (number, seen)
         for number, seen in enumerate(pages, 1)
-        if seen.has_text_outside or sum(word_count(h.text) for h in seen.hidden) >= _FEWEST_WORDS
+        if seen.has_text_outside or sum(_words(h.text) for h in seen.hidden) >= _FEWEST_WORDS
     )
     # Small labels in many figures must not use up the pages that are looked at.
     ordered = sorted(suspect, key=lambda each: all(h.how == "small" for h in each[1].hidden))
@@ -59,11 +60,16 @@ def _on_page(document: Any, number: int, seen: SeenPage) -> Iterator[HiddenText]
         groups[how, is_on_image or own_places.isdisjoint(map(_place, spans))].append(spans)
     for (how, is_in_figure), rows in groups.items():
         texts = [clean(" ".join(span["text"] for span in row)) for row in rows]
-        counts = list(map(word_count, texts))
+        counts = list(map(_words, texts))
         if sum(counts) >= _FEWEST_WORDS:
             in_prose = sum(count for count in counts if count >= _WORDS_IN_A_LINE)
             text, boxes = " ".join(texts)[:_LONGEST_TEXT], list(map(_box, rows[:_MOST_BOXES]))
             yield HiddenText._make((how, text, in_prose, is_in_figure, number, boxes))
+
+
+def _words(text: str) -> int:
+    """Counts words. Two letters of a script without spaces are about one word."""
+    return word_count(text) + (0 if text.isascii() else len(_EAST_ASIAN.findall(text)) // 2)
 
 
 def _how(line: Hidden) -> str:

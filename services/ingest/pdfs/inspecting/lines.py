@@ -6,7 +6,8 @@ The lines stay in the order in which they were drawn, which for TeX and Word is 
 import re
 import statistics
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import groupby, pairwise, takewhile
 from typing import Any, NamedTuple
 
@@ -96,8 +97,6 @@ def _pieces(blocks: list[dict[str, Any]], page: int) -> Iterator[Line]:
         last = inked[-1]
         trailing_space = 0.25 * last["size"] if last["text"].endswith(" ") else 0
         is_bold = _is_bold(inked[0])
-        is_marked = _is_bold if is_bold else _is_italic
-        lead = takewhile(lambda span: is_marked(span) or not span["text"].strip(), spans)  # noqa: B023
         yield Line(
             clean("".join([span["text"] for span in spans])),
             page,
@@ -106,14 +105,25 @@ def _pieces(blocks: list[dict[str, Any]], page: int) -> Iterator[Line]:
             main["origin"][1],
             main["size"],
             max([span["size"] for span in inked]),
-            clean("".join([span["text"] for span in lead])),
+            _lead(spans, _is_bold if is_bold else _is_italic),
             is_bold,
             not is_unpainted(main),
         )
 
 
+def _lead(spans: list[Span], is_marked: Callable[[Span], bool]) -> str:
+    marked = takewhile(lambda span: is_marked(span) or span["text"].isspace(), spans)
+    text = "".join([span["text"] for span in marked])
+    return text and clean(text)
+
+
 def _is_bold(span: Span) -> bool:
-    return bool(span["flags"] & _BOLD or _BOLD_FONT.search(span["font"]))
+    return bool(span["flags"] & _BOLD or _is_bold_font(span["font"]))
+
+
+@lru_cache(maxsize=1024)
+def _is_bold_font(name: str) -> bool:
+    return bool(_BOLD_FONT.search(name))
 
 
 def _is_italic(span: Span) -> bool:

@@ -13,6 +13,7 @@ _MOST_PAGES = 30
 _FEWEST_LINES = 10  # of paragraphs, for a page to be measured
 _FEWEST_HEADINGS = 3
 _SIZE_TOLERANCE = 0.025  # pdfTeX stretches letters to fill a line, which changes their size.
+_SAME_LENGTH = 0.03
 _FULL_LINE = 0.85  # of the line length
 _WORD_PROCESSOR = re.compile(r"Word|Writer|Office|Pages|Google Docs|WPS")
 
@@ -33,12 +34,21 @@ def measure(document: Any, text: Text, headings: Mapping[int, Heading], end: int
         for _, own in groupby(lines, lambda line: line.page)
         if (measured := _page_layout([n for n in own if n.right - n.left < longest], text))
     ]
-    if not pages:
+    if not (pages := _without_tables(pages, text.body_size)):
         return None
     makers = " ".join(document.metadata.get(field) or "" for field in ("creator", "producer"))
     space = _heading_space(text, {index: h for index, h in headings.items() if index < end})
     is_from_word = bool(_WORD_PROCESSOR.search(makers))
     return Layout(round(sheet.width), round(sheet.height), columns, pages, space, is_from_word)
+
+
+def _without_tables(pages: list[PageLayout], body_size: float) -> list[PageLayout]:
+    """Drops the pages whose prose has both another size and another line length than the body."""
+    in_body = [p for p in pages if abs(p.type_size / body_size - 1) <= _SIZE_TOLERANCE]
+    if not in_body:
+        return pages
+    length = commonest([page.line_length for page in in_body], _SAME_LENGTH)
+    return [p for p in pages if p in in_body or abs(p.line_length / length - 1) <= _SAME_LENGTH]
 
 
 def _page_layout(lines: Sequence[Line], text: Text) -> PageLayout | None:

@@ -13,6 +13,7 @@ from peerage.services.ingest.pdfs.inspection import Heading, Reference
 _MOST_REFERENCES = 500
 _LONGEST_ENTRY = 3000  # characters that are parsed
 _LONGEST_TEXT = 500  # characters that are kept
+_MOST_UNDATED = 4  # entries in a row
 _LEAST_INDENT = 3  # points
 _OPENING_LINES = 25  # A list has years in its first lines, unlike a table of contents.
 
@@ -41,8 +42,11 @@ def find(text: Text, headings: Mapping[int, Heading]) -> ReferenceList:
             continue
         later = (i for i, h in headings.items() if i > start and _ends_the_list(h, headings[start]))
         end = next(later, len(lines))
-        entries = list(_entries(lines[start + 1 : end]))[:_MOST_REFERENCES]
-        return ReferenceList(start, end, list(map(_reference, entries)))
+        entries = list(_entries(lines[start + 1 : end]))
+        if (count := _count_before_prose(entries)) < len(entries):
+            end = lines.index(entries[count][0], start)
+        kept = entries[: min(count, _MOST_REFERENCES)]
+        return ReferenceList(start, end, list(map(_reference, kept)))
     return ReferenceList(len(lines), len(lines), [])
 
 
@@ -52,6 +56,17 @@ def _ends_the_list(heading: Heading, own: Heading) -> bool:
     is_as_large = heading.size > own.size - 0.3
     is_a_name = "," in heading.text or bool(_YEAR.search(heading.text))
     return bool(_NEXT_PART.match(heading.text)) or (is_as_large and not is_a_name)
+
+
+def _count_before_prose(entries: Sequence[Sequence[Line]]) -> int:
+    """Counts the entries before a run with no years, which is an appendix that has no heading."""
+    undated = 0
+    for index, entry in enumerate(entries):
+        is_dated = any(_YEAR.search(line.text) or "http" in line.text for line in entry)
+        undated = 0 if is_dated else undated + 1
+        if undated == _MOST_UNDATED:
+            return index + 1 - undated
+    return len(entries)
 
 
 def _entries(lines: Sequence[Line]) -> Iterator[list[Line]]:
