@@ -211,11 +211,15 @@ class DecisionNotice(Code):
     LEFT_UNDECIDED = held_back(
         "{count:paper is|papers are} undecided", "paper {paper} {reason}", "{step}", "override"
     )
+    REVIEWS_SET_ASIDE = info("{count:review is|reviews are} set aside, and not counted")
     CONFLICTED_REVIEWS = warning(
         "{count:review does|reviews do} not count, as the reviewer is in conflict with the paper",
         action="settle_conflicts",
     )
-    SIMILAR_REVIEWS = warning("{count:group|groups} of reviews with nearly the same text turned up")
+    SIMILAR_REVIEWS = warning(
+        "{count:group of reviews has|groups of reviews have} nearly the same text",
+        advice="Read them side by side in the findings of the check `copied`",
+    )
     CONFIDENCE_IS_WEIGHT = warning(
         "Each confidence is used as its review's weight, from {low:g} to {high:g}{others}",
         advice="If confidences are levels on a scale, turn on `decisions.confidence_is_scale`, and "
@@ -290,6 +294,13 @@ class DecisionNotice(Code):
 
 
 class ExportNotice(Code):
+    FINDINGS_OPEN = warning(
+        "{count:strong finding is|strong findings are} still open",
+        "{subject} ({title})",
+        "Settle each before reviewers see the paper: dismiss the finding, desk-reject the paper, "
+        "or set the review aside",
+        "settle_findings",
+    )
     IMPORT_FAILED = held_back(
         "No {what} is exported: the import {job} failed, and may have changed them",
         advice="Correct the files and import them again, or {step} to go on without them",
