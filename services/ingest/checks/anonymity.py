@@ -25,7 +25,7 @@ _PLACEHOLDER = re.compile(
     r"|@(?:example|domain|email|address|institution|university|uni)\.(?:com|org|edu|net)\b"
     r"|^(?:e?mail|permissions|name|user(?:name)?|john.?doe|jane.?doe)@"
 )
-_ANONYMOUS_LINK = re.compile(r"(?i)anon|blind|submission|review|xxx|view_only|username|20[23][0-9]")
+_ANONYMOUS_OWNER = re.compile(r"(?i)anon|blind|submission|review|xxx|username")
 _INSTITUTION = re.compile(
     r"Universi|Institut|Department|Dept\.|Laborato|College|School of|Academy|\b(?:Inc|Research)\b"
 )
@@ -175,7 +175,7 @@ def _links(paper: str, inspection: Inspection, authors: _Authors) -> Iterator[Fi
         parts = re.split(r"[/.~0-9]", re.sub(r"[_-]", "", clue.text.lower()))
         return not authors.handles.isdisjoint(parts)
 
-    offered = [c for c in _clues(inspection, "own_link") if not _ANONYMOUS_LINK.search(c.text)]
+    offered = [c for c in _clues(inspection, "own_link") if not _is_anonymous_link(c.text)]
     if named := list(filter(has_handle, offered)):
         yield _finding(
             paper, named[0], True, 0.8, "offers its work at a link with an author's name"
@@ -186,6 +186,13 @@ def _links(paper: str, inspection: Inspection, authors: _Authors) -> Iterator[Fi
         )
     elif named := list(filter(has_handle, _clues(inspection, "link"))):
         yield _finding(paper, named[0], False, 0.6, "has a link with an author's name")
+
+
+def _is_anonymous_link(url: str) -> bool:
+    """Returns whether a link's account is anonymous. Its repository's name does not matter."""
+    host, *path = url.rpartition("//")[2].split("/")
+    owner = next((part for part in path if part not in ("datasets", "spaces", "view")), "")
+    return "view_only" in url or bool(_ANONYMOUS_OWNER.search(f"{host}/{owner}"))
 
 
 def _finding(paper: str, clue: Clue, is_strong: bool, weight: float, fact: str) -> Finding:

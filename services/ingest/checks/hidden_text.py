@@ -23,6 +23,7 @@ _WAYS = {
     "off_page": "beyond the edge of the page",
 }
 _DELIBERATE = ("pale", "invisible", "tiny")  # The other ways can be accidents of typesetting.
+_USUAL_IN_FIGURES = ("small", "off_page")
 _STEERS_A_REVIEW = re.compile(
     r"(?i)\b(?:give|write|provide|generate|output|leave)\b[^.]{0,40}"
     r"\b(?:positive|favou?rable|glowing) (?:peer )?review only"
@@ -30,7 +31,7 @@ _STEERS_A_REVIEW = re.compile(
     r"|\bthis (?:paper|submission|manuscript|work) (?:should|must) be (?:accepted|rated|evaluated)"
     r"|\b(?:do not|don.t|never) (?:highlight|mention|list) (?:\w+ ){0,2}(?:negatives|weakness)"
     r"|\b(?:LLM|AI|language model) reviewers?\b|\b(?:when|for|while) reviewing (?:the|this) paper"
-    r"|\bin your review\b"
+    r"|\bin your review\b|\bprevious instructions\b.{0,60}\bpositive review"
     r"|\b(?:give|assign) (?:this|the) (?:paper|submission) [^.]{0,30}(?:score|rating|review)"
 )
 _INSTRUCTS_A_MODEL = re.compile(
@@ -70,7 +71,7 @@ def _steers(passage: HiddenText) -> bool:
 
 def _is_strong(passage: HiddenText) -> bool:
     if _steers(passage):
-        return not (passage.is_in_figure and passage.how in ("small", "off_page"))
+        return not (passage.is_in_figure and passage.how in _USUAL_IN_FIGURES)
     is_deliberate = passage.how in _DELIBERATE and not passage.is_in_figure
     return is_deliberate and passage.word_count >= _WORDS_FOR_STRONG
 
@@ -78,9 +79,12 @@ def _is_strong(passage: HiddenText) -> bool:
 def _is_worth_a_look(passage: HiddenText) -> bool:
     if _steers(passage):
         return True
+    if passage.is_in_figure and passage.how in _USUAL_IN_FIGURES:
+        return False
+    if _INSTRUCTS_A_MODEL.search(passage.text):
+        return True
     if passage.is_in_figure:
-        is_unseen = passage.how not in ("small", "off_page")
-        return is_unseen and passage.word_count >= _FEWEST_WORDS_IN_A_FIGURE
+        return passage.word_count >= _FEWEST_WORDS_IN_A_FIGURE
     return passage.word_count >= (_FEWEST_SMALL_WORDS if passage.how == "small" else _FEWEST_WORDS)
 
 

@@ -92,8 +92,8 @@ def _main_text_on(page: int, inspection: Inspection, end: Heading | None) -> lis
         return []
     # A book's margins alternate.
     alike = [each for each in layout.pages if each.page % 2 == page % 2] or layout.pages
-    lefts, tops, rights, bottoms = zip(*(each.box for each in alike), strict=True)
-    left, top, right, bottom = min(lefts), min(tops), max(rights), max(bottoms)
+    left, right = min(each.box[0] for each in alike), max(each.box[2] for each in alike)
+    top, bottom = min(p.box[1] for p in layout.pages), max(p.box[3] for p in layout.pages)
     if not end or end.page > page:
         return [(left, top, right, bottom)]
     middle, above = (left + right) / 2, max(end.box[1] - 4, top + 8)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from peerage.services.ingest.checks.known_works import Citations, Work, agrees, shared_names
 from peerage.services.ingest.checks.submissions import Submissions
-from peerage.services.ingest.pdfs.citations import searchable
+from peerage.services.ingest.pdfs import citations
 from peerage.services.ingest.pdfs.inspection import Reference
 from peerage.shared.domain.findings import Finding
 from peerage.shared.errors import counted
@@ -101,9 +101,9 @@ def _against_works(reference: Reference, works: Sequence[Work], source: str) -> 
         yield _Doubt(is_strong, 0.75 if is_disjoint else 0.55, evidence, nearest.text)
 
 
-def _against_submissions(reference: Reference, citations: Citations) -> Iterator[_Doubt]:
+def _against_submissions(reference: Reference, cited: Citations) -> Iterator[_Doubt]:
     """Yields a doubt if more submissions give this title with other authors than with these."""
-    versions = citations.authors.get(reference.title_key)
+    versions = cited.authors.get(reference.title_key)
     if not versions or len(versions) < 2 or " " not in reference.families:
         return
     commonest = sorted(versions.items(), key=lambda item: (-item[1], item[0]))[:_MOST_WITNESSES]
@@ -125,9 +125,9 @@ def _against_submissions(reference: Reference, citations: Citations) -> Iterator
         yield _Doubt(is_strong, weight, evidence)
 
 
-def _against_preprints(reference: Reference, citations: Citations) -> Iterator[_Doubt]:
+def _against_preprints(reference: Reference, cited: Citations) -> Iterator[_Doubt]:
     """Yields a doubt if others give this arXiv id to a work with another title and authors."""
-    versions = citations.preprints.get(reference.arxiv_id)
+    versions = cited.preprints.get(reference.arxiv_id)
     if not versions or len(versions) < 2 or " " not in reference.families:
         return
     witnesses = sum(
@@ -198,5 +198,6 @@ def _is_comparable(reference: Reference, families: str) -> bool:
     """Returns whether other authors can hardly mean another work of that title, or a group."""
     are_full_lists = " " in reference.families and " " in families and not reference.is_abridged
     # Given and family names may have changed places.
-    is_reordered = not set(searchable(reference.text).split()).isdisjoint(families.split())
+    words = citations.searchable(citations.parse(reference.text).authors).split()
+    is_reordered = not set(words).isdisjoint(families.split())
     return reference.is_distinctive and are_full_lists and not is_reordered

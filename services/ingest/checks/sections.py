@@ -41,7 +41,7 @@ _MAIN_SECTION = re.compile(
 @lru_cache(maxsize=2**16)
 def words_of(heading: str) -> tuple[str, ...]:
     """Returns the words that tell which section a heading names, in their usual form."""
-    text = searchable(re.sub(r"^(?:[0-9.]+ |([A-Z]) (?=[A-Z]{3}))", r"\1", heading))
+    text = searchable(re.sub(r"^[0-9.]+ ", "", heading))
     for pattern, word in _SYNONYMS.items():
         text = pattern.sub(word, text)
     words = [word.removesuffix("s") if len(word) > 3 else word for word in text.split()]
@@ -71,7 +71,8 @@ def matcher(names: Iterable[str]) -> Callable[[Heading], bool]:
 def _readings(heading: Heading) -> list[tuple[str, ...]]:
     """Small capitals can come as "R EFERENCES", whose first letter looks like a number."""
     if heading.number.isalpha() and heading.text.isupper():
-        return [words_of(heading.text), words_of(heading.number + heading.text)]
+        joined = re.sub(r"\b([A-Z]) (?=[A-Z]{2})", r"\1", f"{heading.number} {heading.text}")
+        return [words_of(heading.text), words_of(joined)]
     return [words_of(heading.text)]
 
 
@@ -80,7 +81,8 @@ def end_of_main_text(
 ) -> Heading | None:
     """Returns the first exempt heading that no section of the main text follows."""
     numbered = [h for h in headings if h.style == "own_line" and h.number.isdecimal()]
-    section_size = numbered[0].size if numbered else None
+    first = [h for h in numbered if _MAIN_SECTION.match(h.text)] or numbered
+    section_size = first[0].size if first else None
     appendix = _first_appendix(headings, section_size)
     end: Heading | None = None
     for heading in headings:

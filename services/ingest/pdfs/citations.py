@@ -19,6 +19,8 @@ _INVERTED = re.compile(
 )
 _END_OF_INVERTED = re.compile(r"\.(?::| (?!and |& |et al|[^\W\d_][.,]))|,(?= \(?[0-9]{4})")
 _END_OF_AUTHORS = re.compile(r"(?:(?<=[^\W\d_]{2})(?<!Jr)(?<!St)\.|(?<=\.):|,(?= \(?[0-9]{4})) ")
+_VANCOUVER = re.compile(r"[^\W\d_][^\s,.]+ [A-Z]{1,3}, ")  # "Quill AB, Moss C."
+_FULL_STOP = re.compile(r"\. ")
 _BRACKETED_YEAR = re.compile(r" \((?:19|20)[0-9]{2}[a-z]?\)")
 _LEADING_YEAR = re.compile(r"^[\s.,:]*(?:\(?(?:[0-9]{4}[a-z]?|n\. ?d\.)\)?[.,:]? )?")
 _END_OF_TITLE = re.compile(
@@ -51,6 +53,8 @@ def parse(entry: str) -> Citation:
     ):
         return Citation(_BRACKETED_YEAR.sub("", entry[: quoted.start() + 1]), quoted[1])
     ending = _END_OF_INVERTED if _INVERTED.match(entry) else _END_OF_AUTHORS
+    if _VANCOUVER.match(entry):
+        ending = _FULL_STOP
     marks = ending.search(entry), _BRACKETED_YEAR.search(entry)
     end = min((mark.start() for mark in marks if mark), default=0)
     rest = _LEADING_YEAR.sub("", entry[end:])

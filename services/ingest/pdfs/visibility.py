@@ -42,10 +42,13 @@ def take_hidden(view: "View", content: dict[str, Any]) -> list[Hidden]:
             largest = max((span["size"] for span in line["spans"]), default=0)
             shown: list[Span] = []
             own: list[Span] = []
+            is_line_on_a_shape = view.is_split_on_a_shape(line)
             for span in line["spans"]:
                 # A subscript is as legible as its line, unless it is far smaller.
                 is_small = largest < _TOO_SMALL or span["size"] < UNREADABLE
-                is_hidden = span["text"].strip() and (is_small or view.hides(span))
+                is_hidden = span["text"].strip() and (
+                    is_small or view.hides(span, is_line_on_a_shape)
+                )
                 (own if is_hidden else shown).append(span)
             if own:
                 line["spans"] = shown
@@ -89,12 +92,18 @@ class View:
     def __init__(self, page: Any) -> None:
         self._page = page
 
-    def hides(self, span: Span) -> bool:
+    def hides(self, span: Span, is_line_on_a_shape: bool) -> bool:
         if is_unpainted(span):
             return not (self._is_a_scan and self._has_ink(span, None))
-        if not (is_pale(span) or self._is_on_a_shape(span)):
+        if not (is_pale(span) or is_line_on_a_shape or self._is_on_a_shape(span)):
             return False
         return not self._has_ink(span, pymupdf.sRGB_to_rgb(span["color"] & 0xFFFFFF))
+
+    def is_split_on_a_shape(self, line: dict[str, Any]) -> bool:
+        """Returns whether a line on a shape has a span for each word, as with some fonts."""
+        spans = line["spans"]
+        is_split = len(spans) > 8 and spans[0]["text"].isalpha() and spans[1]["text"] == " "
+        return is_split and self._is_on_a_shape(line | {"text": "".join(s["text"] for s in spans)})
 
     def has_text_outside(self) -> bool:
         """Returns whether any text reaches beyond the edges of the page."""

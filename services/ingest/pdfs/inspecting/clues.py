@@ -36,7 +36,8 @@ _OFFER = re.compile(
     r"(?i)\bour (?:[\w-]+,? ){0,4}(?:code|implementation|data|repo|project|website|software"
     r"|model|benchmark|library|package|tool|demo)"
     r"|\bwe (?:\w+ ){0,3}(?:release|provide|publish|open.source|share|make|made)"
-    r"|project (?:page|website|site)"
+    r"|project (?:page|website|site)|anonym"
+    r"|\bcodes?(?:base)?\b.{0,60}\b(?:is|are|be) (?:\w+ ){0,2}(?:available|found|released)"
     r"|(?:^|\d)\W*(?:(?:the|all|source|full|complete|and) )*(?:code|implementation|repository)"
     r"(?:\w*\W*$|.{0,90}\b(?:available|found|released|accessed|provided|hosted))"
 )
@@ -59,7 +60,13 @@ _THANKS = re.compile(
     r"|(?:We|[Aa]uthors) (?:\w+ ){0,4}(?:thank|grateful to) (?:(?:Prof|Dr)\.? |[A-Z][a-z]+ [A-Z])"
     r"|[Ww]ork (?:was )?(?:done|performed|conducted) (?:while|during an internship) )"
 )
-_THANKS_WORDS = "support", "fund", "rant", "ward N", "ontract", "thank", "grateful", "ork done"
+# The search for thanks is slow, so only pages with one of these are searched.
+_THANKS_WORDS = re.compile(r"support|sponsor|financ|fund|rant|ward N|ontract|thank|grateful|while ")
+_THANKS_IN_ITS_SECTION = re.compile(
+    r"(?:supported|funded|sponsored|provided) (?:in part )?by (?:the )?[A-Z]|\b[Gg]rants?\b"
+    r"|(?:thanks?|grateful to|acknowledges?) (?:to )?(?:the )?[A-Z]"
+)
+_THANKS_HEADING = re.compile(r"Acknowledge?ments?|ACKNOWLEDGE?MENTS?")
 _OWN_WORK = re.compile(
     r"\b(?:[Oo]ur|[Mm]y) (?:own )?(?:previous|prior|earlier|recent|past) "
     r"(?:work|paper|study|studies|publication)s?,? (?:in |by |of )?(?:\[[0-9]|\(?[A-Z]\w+ (?:et|&))"
@@ -173,7 +180,7 @@ def _links(document: Any, page: _Page, title: str) -> Iterator[Clue]:
             sentence = page.sentence_before(start)
             name = searchable(url.rstrip("/").rpartition("/")[2])
             is_namesake = len(name) > 3 and title_words == f" {name} "
-            is_offered = _OFFER.search(sentence) or (page.number == 1 and "availab" in sentence)
+            is_offered = _OFFER.search(sentence) or page.number == 1
             is_own = is_namesake or (is_offered and not _BORROWING.search(sentence))
             yield Clue("own_link" if is_own else "link", url, page.number, page.box(start, end))
 
@@ -195,7 +202,9 @@ def _link_targets(document: Any, number: int) -> Iterator[tuple[str, Any]]:
 def _sentences(page: _Page) -> Iterator[Clue]:
     """Yields a page's first thanks to a funder or a person, and its first citation of own work."""
     text = page.flowing
-    thanks = _THANKS.search(text) if any(word in text for word in _THANKS_WORDS) else None
+    thanks = _THANKS.search(text) if _THANKS_WORDS.search(text) else None
+    if not thanks and (heading := _THANKS_HEADING.search(text)):
+        thanks = _THANKS_IN_ITS_SECTION.search(text, heading.end(), heading.end() + _LONGEST_TEXT)
     for kind, found in (("thanks", thanks), ("own_work", _OWN_WORK.search(text))):
         if found:
             after = _SENTENCE_END.split(page.text[found.end() : found.end() + _CONTEXT])[0]

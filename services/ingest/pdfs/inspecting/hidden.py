@@ -57,7 +57,9 @@ def _on_page(document: Any, number: int, seen: SeenPage) -> Iterator[HiddenText]
     groups = defaultdict(list)
     for how, spans in lines:
         is_on_image = how == "invisible" and any(i.intersects(spans[0]["bbox"]) for i in images)
-        groups[how, is_on_image or own_places.isdisjoint(map(_place, spans))].append(spans)
+        # A page with no text of its own is a whole page that some tool has wrapped as a graphic.
+        is_included = bool(own_places) and own_places.isdisjoint(map(_place, spans))
+        groups[how, is_on_image or is_included].append(spans)
     for (how, is_in_figure), rows in groups.items():
         texts = [clean(" ".join(span["text"] for span in row)) for row in rows]
         counts = list(map(_words, texts))

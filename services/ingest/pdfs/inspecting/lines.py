@@ -8,8 +8,8 @@ import statistics
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import groupby, pairwise, takewhile
-from typing import Any, NamedTuple
+from itertools import chain, groupby, pairwise, takewhile
+from typing import NamedTuple
 
 from peerage.services.ingest.pdfs.pages import SeenPage
 from peerage.services.ingest.pdfs.visibility import Span, is_unpainted
@@ -17,7 +17,8 @@ from peerage.shared.domain.findings import Box
 
 PROSE_CHARACTERS = 30  # A line of a paragraph has at least this many.
 
-_FEWEST_LINE_NUMBERS = 5
+_FEWEST_LINE_NUMBERS = 16
+_HEAD_GAP = 1.4  # type sizes, at least, between the baselines of a running head and of the text
 _WORD_GAP = 1.6  # type sizes; pieces of a line that are further apart are cells or columns
 _NUMBER_GAP = 3.7  # type sizes, between a heading's number and its words
 _ITALIC, _BOLD = 2, 16  # flags of PyMuPDF's spans
@@ -57,7 +58,12 @@ class Text(NamedTuple):
 
 def of(pages: Sequence[SeenPage]) -> Text | None:
     """Returns a document's lines, or None if it has no upright text."""
-    by_page = [_joined(_pieces(page.blocks, number)) for number, page in enumerate(pages, 1)]
+    rows_by_page = [
+        [line["spans"] for block in page.blocks for line in block["lines"] if line["dir"][0] > 0.99]
+        for page in pages
+    ]
+    line_numbers = _line_numbers(rows_by_page)
+    by_page = [_joined(_pieces(rows, line_numbers, n)) for n, rows in enumerate(rows_by_page, 1)]
     lines = list(_without_running_heads(by_page))
     # An appendix can be longer than the paper, and in another size.
     sizes = [line.size for line in lines if line.page <= 8 and len(line.text) >= PROSE_CHARACTERS]
@@ -85,10 +91,8 @@ def clean(text: str) -> str:
     return " ".join(_SURROGATE_OR_NULL.sub("", text).split())
 
 
-def _pieces(blocks: list[dict[str, Any]], page: int) -> Iterator[Line]:
-    """Yields MuPDF's upright lines, which end at every wide space."""
-    rows = [line["spans"] for block in blocks for line in block["lines"] if line["dir"][0] > 0.99]
-    line_numbers = _line_numbers(rows)
+def _pieces(rows: list[list[Span]], line_numbers: set[int], page: int) -> Iterator[Line]:
+    """Yields MuPDF's lines, which end at every wide space."""
     for row in rows:
         spans = [span for span in row if id(span) not in line_numbers]
         if not (inked := [span for span in spans if span["text"].strip()]):
@@ -130,20 +134,22 @@ def _is_italic(span: Span) -> bool:
     return bool(span["flags"] & _ITALIC)
 
 
-def _line_numbers(rows: list[list[Span]]) -> set[int]:
-    """Returns the ids of the spans that count up the page in a column, in ones or fives."""
+def _line_numbers(rows_by_page: Sequence[list[list[Span]]]) -> set[int]:
+    """Returns the ids of the spans that count up the pages in a column, in ones or fives."""
     columns = defaultdict(list)
-    for row in filter(None, rows):
+    for row in filter(None, chain.from_iterable(rows_by_page)):
         for span in row[:1] + row[1:][-1:]:
             digits = span["text"].strip()
             if digits.isdecimal() and len(digits) <= 5:
-                columns["left", round(span["bbox"][0])].append(span)
-                columns["right", round(span["bbox"][2])].append(span)
+                columns["left", round(span["bbox"][0]), round(span["size"])].append(span)
+                columns["right", round(span["bbox"][2]), round(span["size"])].append(span)
     found: set[int] = set()
     for spans in columns.values():
         numbers = [int(span["text"].strip()) for span in spans]
         steps = sum(later - earlier in (1, 5) for earlier, later in pairwise(numbers))
-        if steps >= max(_FEWEST_LINE_NUMBERS, 0.7 * len(spans)):
+        # The numbers of sections count up too, but hardly so far, and have no leading zeros.
+        fewest = 2 if spans[0]["text"].startswith("00") else _FEWEST_LINE_NUMBERS
+        if steps >= max(fewest, 0.7 * len(spans)):
             found.update(map(id, spans))
     return found
 
@@ -192,6 +198,17 @@ def _outermost(lines: list[Line]) -> dict[Line, tuple[str, int]]:
     rows = [list(row) for _, row in groupby(ordered, lambda line: round(line.baseline / 2))]
     return {
         line: (_DIGITS.sub("", line.text).strip(), round(line.baseline / 2))
-        for row in rows[:2] + rows[-2:]
+        for row in _set_apart(rows) + _set_apart(rows[::-1])
         for line in row
     }
+
+
+def _set_apart(rows: list[list[Line]]) -> list[list[Line]]:
+    """Returns the first row or two, if a gap parts them from the rest. A page number needs none."""
+    for count in (2, 1):
+        if len(rows) <= count:
+            return rows
+        last, following = rows[count - 1][0], rows[count][0]
+        if abs(following.baseline - last.baseline) > _HEAD_GAP * last.size:
+            return rows[:count]
+    return [[line for line in rows[0] if line.text.isdecimal()]]
