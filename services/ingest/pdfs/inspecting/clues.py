@@ -91,7 +91,8 @@ class _Page:
         return box_around(self.lines[first : last + 1])
 
     def sentence_before(self, end: int) -> str:
-        text = _SENTENCE_END.split(self.text[max(0, end - _CONTEXT) : end])[-1]
+        start = self.text.rfind(" ", 0, max(0, end - _CONTEXT)) + 1  # of a whole word
+        text = _SENTENCE_END.split(self.text[start:end])[-1]
         return one_line([text], "")
 
 
