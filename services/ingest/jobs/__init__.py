@@ -6,6 +6,7 @@ from peerage.services.ingest.jobs.extraction import run_extraction
 from peerage.services.ingest.jobs.harvests import run_harvest, run_visit
 from peerage.services.ingest.jobs.imports import run_import
 from peerage.services.ingest.jobs.letters import run_letters, run_reminders
+from peerage.services.ingest.jobs.pdf_checks import run_pdf_checks
 from peerage.shared.runtime.jobs import specs
 from peerage.shared.runtime.jobs.work import Handlers, handler
 
@@ -19,5 +20,6 @@ HANDLERS: Handlers = dict(
         handler(specs.VISIT, run_visit),
         handler(specs.EXPORT, run_export),
         handler(specs.CHECK, run_check),
+        handler(specs.PDF_CHECKS, run_pdf_checks),
     ]
 )
