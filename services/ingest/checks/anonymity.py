@@ -101,7 +101,9 @@ def _byline(paper: str, inspection: Inspection, authors: _Authors) -> Iterator[F
     for clue in _clues(inspection, "byline"):
         has_address = any(not _PLACEHOLDER.search(a) for a in _ADDRESS.findall(clue.text))
         is_named = bool(_found_in(_without_marks(clue.text), authors.names))
-        if is_named or (_is_signed(clue) and (has_address or _INSTITUTION.search(clue.text))):
+        # The first words may be a subtitle, such as "Deep Research Agents".
+        has_institution = any(map(_INSTITUTION.search, re.split("[,;]", clue.text)[1:]))
+        if is_named or (_is_signed(clue) and (has_address or has_institution)):
             yield _finding(paper, clue, True, 0.9, "names the authors under the title")
         elif has_address or _is_signed(clue) or _found_in(clue.text, authors.institutions):
             yield _finding(paper, clue, False, 0.8, "seems to name the authors under the title")
