@@ -222,12 +222,17 @@ class SyntheticConference:
         language, rng = self.language(), self.rng("pdfs")
         return ([language.text(topics, 90, rng) for _ in range(10)] for topics in self.paper_topics)
 
+    def hidden_texts(self) -> dict[str, str]:
+        """Returns, by paper, a line that its PDF has in white."""
+        return {}
+
     def _move_text_into_pdfs(self, papers: Rows, folder: Path) -> None:
         from peerage.shared.synthetic.typesetting import typeset
 
         folder.mkdir(exist_ok=True)
         for paper, body in zip(papers, self.bodies(), strict=True):
-            pdf = typeset(paper.pop("title"), paper.pop("abstract"), body)
+            hidden = self.hidden_texts().get(paper["id"], "")
+            pdf = typeset(paper.pop("title"), paper.pop("abstract"), body, hidden)
             (folder / f"{paper['id']}.pdf").write_bytes(pdf)
 
     def _pair(self, paper: int, member: int) -> dict[str, Any]:

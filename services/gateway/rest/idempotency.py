@@ -27,16 +27,9 @@ _Key = Header(
     description="A repeat with the same key gets the first answer, and changes nothing.",
 )
 
-# These fields are newer than some stored fingerprints, so they count only when they are set.
-_LEFT_OUT_IF_UNUSED = (
-    "if_current",
-    "raise_need",
-    "sync",
-    "tier",
-    "column",
-    "only_early_rejections",
-    "exported_before",
-)
+# These fields are newer than some stored fingerprints, so they count only when they are changed.
+_OFF_BY_DEFAULT = "if_current raise_need sync tier column only_early_rejections exported_before"
+_NEWER_FIELDS = dict.fromkeys(_OFF_BY_DEFAULT.split(), False) | {"check": True}
 
 
 @dataclass(frozen=True)
@@ -106,9 +99,7 @@ def _response(body: str, status: int, location: str | None) -> Response:
 def _fingerprint(request: Request, content: object) -> str:
     fields = to_jsonable_python(content)
     if isinstance(fields, dict):
-        fields = {
-            name: own for name, own in fields.items() if own or name not in _LEFT_OUT_IF_UNUSED
-        }
+        fields = {name: own for name, own in fields.items() if bool(own) != _NEWER_FIELDS.get(name)}
     sent = [request.scope["path"], request.url.query, fields]
     return hashlib.sha256(json.dumps(sent, sort_keys=True).encode()).hexdigest()
 

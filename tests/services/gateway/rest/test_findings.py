@@ -66,7 +66,7 @@ def test_what_arrives_is_checked_unasked(client, conference, upload):
     upload(reviews)
     until(lambda: strong_and_open(client, conference) == STRONG)
     client.configure(conference, {"checks": {"max_pages": 1}})
-    until(lambda: ("length", "p2") in strong_and_open(client, conference))
+    until(lambda: list(client.findings(conference, check="length", paper="p2")))
     assert {paper["status"] for paper in client.records(conference, "papers")} == {"active"}
 
 
@@ -173,7 +173,7 @@ def test_a_finding_goes_with_the_texts_that_it_quotes(client, conference, queue)
 
 def test_the_settings_of_a_check_stay_and_a_typing_mistake_is_refused(client, conference, queue):
     client.check(conference, required_sections="Limitations, Ethics").wait()
-    assert client.check(conference).wait().open["missing_section"].strong >= 2
+    assert client.check(conference).wait().open["missing_section"].weak == 4  # 2 PDFs lack both.
     with pytest.raises(BadInputError, match="template_paper"):
         client.check(conference, template_paper="p22")
     with pytest.raises(BadInputError, match="nothing to check"):

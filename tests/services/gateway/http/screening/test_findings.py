@@ -31,7 +31,7 @@ def test_an_organizer_learns_of_no_finding_that_tells_of_their_own_paper(checked
     deputy, conference = checked.deputy, checked.conference
     secret = {checked.found["duplicate", "p9"], checked.found["hidden_text", "p2"]}
     seen = {each.id for each in deputy.findings(conference)}
-    assert seen == set(checked.found.values()) - secret
+    assert seen == {each.id for each in checked.operator.findings(conference)} - secret
     assert deputy.check(conference).wait().open == {}
 
     browser, page = checked.browsers["deputy"], f"/conferences/{conference}"
