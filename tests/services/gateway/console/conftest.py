@@ -31,9 +31,9 @@ def browser():
 
 
 @contextmanager
-def new_console(browser, folder):
+def new_console(browser, folder, **settings):
     """Starts a server, and yields it with its first organizer."""
-    with stacks.embedded(folder, **stacks.NO_ENCODER) as server:
+    with stacks.embedded(folder, **stacks.NO_ENCODER, **settings) as server:
         [link] = re.findall(r"http://\S+/join/\S+", server.daemons["gateway"].log.read_text())
         chair, stranger = Person(browser, server.url), Person(browser, server.url)
         chair.join(link, Organisation=ORGANISATION, mail_address="chair@synthetic.example")

@@ -22,7 +22,7 @@ SECRETS = re.compile(rf"{OWN}|(?<!\d)9\.75|hidden remark")
 LISTS_PAPERS = {"list_papers", "get_from_papers", "download_papers", "show_papers"}
 MAY_NAME_IT = {"deputy": LISTS_PAPERS, "reviewer": {"show_ratings"}}  # They were asked to rate it.
 
-FOR_ANYONE = {"home", "show_invitation", "accept_invitation", "log_in", "log_out"}
+FOR_ANYONE = {"home", "show_invitation", "accept_invitation", "log_in", "log_out", "ask_for_reset"}
 FOR_MEMBERS = set(
     """
     show_home show_archive download_archive upload_publications follow_link change_archive
@@ -48,7 +48,8 @@ CHECK_THE_SCREEN = {
     undo undo_decline save_review save_meta_review change_members_archive upload_to_archive
     add_publication clear_organizer explain_statuses invite_committee edit_records erase_archive
     check_import_again receive_sample_reviews answer_questions answer_question remove_registry
-    explain_table forget_table check settle_findings
+    explain_table forget_table check settle_findings extend
+    draft_letters send_letters stop_letters send_test_copy change_template
     """.split()
 )
 CONCERN_NO_ONE_PAPER = set(
@@ -58,6 +59,7 @@ CONCERN_NO_ONE_PAPER = set(
     set_rating_scale create_key revoke_key acknowledge acknowledge_notice withdraw_acknowledgement
     create_webhook delete_webhook get_receipt refuse_change log_in log_out accept_invitation
     name_run decide_again withdraw_invitation follow_members_link declare_conflict rename_job
+    set_dates change_letter_settings ask_for_reset
     """.split()
 )
 

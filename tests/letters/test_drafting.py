@@ -1,0 +1,133 @@
+"""Who gets which letter, what it says, and what it must never say."""
+
+import pytest
+
+from peerage.client import BadInputError
+from tests.letters.conftest import Office
+from tests.support import mail
+
+PAST, FUTURE = "2020-03-01", "2090-03-01"
+
+
+def test_each_member_gets_one_letter_with_all_their_papers_and_no_author(client, mailbox):
+    office = Office(client, {"assigned.csv": "paper,reviewer\np1,r0\np0,r0\n"})
+    office.configure(dates={"reviews_due": FUTURE})
+    letters = office.drafts("assignment")
+    assert letters["r0@u0.example"].facts == {"p0": "reviewer", "p1": "reviewer"}
+    body = letters["r0@u0.example"].body
+    assert "Dear Ada Quill" in body
+    assert "Paper p1: Moss\n  As reviewer, due on 1 March 2090, 23:59 anywhere on earth" in body
+    assert sum(len(letter.facts) for letter in letters.values()) == 6
+    for word in ("ann@", "Author", "Writer", "Scribe"):
+        assert not any(word in letter.body for letter in letters.values())
+    assert mailbox.received == []
+
+
+def test_a_change_goes_only_to_those_who_gain_or_lose_a_paper_and_only_once(office):
+    office.send(office.draft("assignment"))
+    assert office.draft("change").letters == office.draft("assignment").letters == 0
+    office.client.swap(office.id, {"paper": "p0", "remove": "r1", "add": "r2"}).wait()
+    changes = office.draft("change")
+    letters = office.letters(changes)
+    assert {to: letter.facts for to, letter in letters.items()} == {
+        "r1@u1.example": {"p0": "removed"},
+        "r2@u2.example": {"p0": "reviewer"},
+    }
+    assert "No longer yours" in letters["r1@u1.example"].body
+    office.send(changes)
+    assert office.draft("change").letters == office.draft("assignment").letters == 0
+
+
+def test_changes_count_from_the_first_match_if_the_platform_told_of_that(office):
+    office.client.swap(office.id, {"paper": "p0", "remove": "r1", "add": "r2"}).wait()
+    assert set(office.drafts("change")) == {"r1@u1.example", "r2@u2.example"}
+
+
+def test_reminders_skip_who_has_delivered_and_late_ones_who_has_an_extension(office):
+    with pytest.raises(BadInputError, match="no date is set"):
+        office.draft("reminder", only="late")
+    office.configure(dates={"reviews_due": PAST})
+    office.upload(
+        {
+            "reviews.csv": "paper,reviewer,score\np0,r0,5\n",
+            "extensions.csv": f"paper,reviewer,due\np0,r1,{FUTURE}\n",
+        }
+    )
+    office.client.save(office.id, "reviewers", [{"id": "r2", "due": FUTURE}])
+    assert sorted(office.drafts("reminder")) == mail.COMMITTEE[1:]
+    late = office.draft("reminder", only="late")
+    assert sorted(office.letters(late)) == mail.COMMITTEE[3:]
+    assert "was due on 1 March 2020" in office.letters(late)["r3@u3.example"].body
+    office.send(late)
+    again = office.draft("reminder", only="late")
+    assert (again.letters, again.told_before) == (0, 3)
+
+
+def test_authors_get_one_letter_and_no_review_unless_its_part_is_marked(office):
+    office.decide()
+    mailing = office.draft("decision")
+    letters = office.letters(mailing)
+    assert letters["ann@n.example"].facts == {"p0": "accept", "p1": "reject"}
+    assert letters["bo@m.example"].facts == {"p0": "accept"}
+    assert "Lovely" not in letters["bo@m.example"].body
+    assert [notice.code for notice in mailing.notices] == ["no_reviews_sent"]
+
+    office.configure(letters={"review_fields": ["for Authors", "score"]})
+    body = office.drafts("decision")["bo@m.example"].body
+    assert "Score: 9\n\nFor authors: Lovely ferns. Signed, [removed]" in body
+    assert not any(word in body for word in ("secret", "Quill", "r0", "Özdemir"))
+
+    office.configure(letters={"review_fields": ["For autors"]})
+    with pytest.raises(BadInputError, match="part named 'For autors'"):
+        office.draft("decision")
+
+
+def test_an_undecided_paper_gets_no_letter_and_a_changed_decision_a_correction(office):
+    office.decide(mail.REVIEWS.partition("p2,r4")[0])
+    mailing = office.draft("decision")
+    assert sorted(office.letters(mailing)) == ["ann@n.example", "bo@m.example"]
+    assert "decisions_not_final" in [notice.code for notice in mailing.notices]
+    office.send(mailing)
+    office.client.override(office.id, "p0", "reject", note="Plagiarism", author="chair").wait()
+    body = office.drafts("decision")["bo@m.example"].body
+    assert ("This corrects our earlier letter" in body, "Plagiarism" in body) == (True, False)
+
+
+def test_no_letter_comes_from_a_stale_run(office, mailbox):
+    with pytest.raises(BadInputError, match="Decide first"):
+        office.draft("decision")
+    office.decide()
+    decisions = office.draft("decision")
+    office.upload({"reviews.csv": "paper,reviewer,score\np0,r0,1\np0,r1,1\n"})
+    for refused in (lambda: office.send(decisions), lambda: office.draft("decision")):
+        with pytest.raises(BadInputError, match="decisions are out of date"):
+            refused()
+    assert mailbox.received == []
+
+
+def test_a_seat_in_conflict_stops_the_assignment_letters(office):
+    drafted = office.draft("assignment")
+    office.upload({"conflicts.csv": "paper,reviewer\np0,r0\n"})
+    with pytest.raises(BadInputError, match="assignment is out of date"):
+        office.send(drafted)
+
+
+def test_members_without_an_address_of_their_own_are_named_and_stop_nobody(office):
+    changed = [{"id": "r0", "email": ""}, {"id": "r1", "email": "ü@u1.example"}]
+    office.client.save(office.id, "reviewers", changed)
+    mailing = office.draft("assignment")
+    assert sorted(office.letters(mailing)) == mail.COMMITTEE[2:]
+    assert {notice.code for notice in mailing.notices} == {"no_address", "address_unusable"}
+
+
+def test_the_chairs_template_is_used_and_a_mistake_in_it_drafts_nothing(office):
+    def use(body):
+        office.configure(letters={"templates": {"assignment": {"body": body}}})
+
+    use("Hi {{ name }}: {% for paper in papers %}{{ paper.title }}{% endfor %}")
+    assert office.drafts("assignment")["r0@u0.example"].body == "Hi Ada Quill: Ferns\n"
+    with pytest.raises(BadInputError, match="uses `nmae`"):
+        use("Hi {{ nmae }}")
+    use("{% for paper in papers %}{{ paper.authors }}{% endfor %}")
+    with pytest.raises(BadInputError, match="authors"):
+        office.draft("assignment")
