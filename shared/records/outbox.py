@@ -7,7 +7,7 @@ gateways together send one letter at a time.
 
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 
 import sqlalchemy as sa
 
@@ -32,7 +32,8 @@ from peerage.shared.storage.schema import letters, site_paces
 MOST_ATTEMPTS = 8
 
 _GONE = "queued", "sending", "sent", "unsure"  # The recipient has these, or may have, or will.
-_PACE = "the mail server"  # its row in `site_paces`
+_PACE, _AWAY = "the mail server", "the mail server, while it is away"  # rows in `site_paces`
+_HEAD_START = timedelta(days=365)
 _LEASE_SECONDS = 10 * mail.TIMEOUT_SECONDS  # longer than all the steps of a delivery
 _NO_SERVER = "The mail server takes no letters: "
 _OUT_OF_DATE = "What it says has changed since it was drafted"
@@ -49,10 +50,12 @@ def add(
     state: str = "draft",
 ) -> None:
     """Adds letters, each with at least an id, a kind, an address, a subject and a body."""
-    moment = tx.scalar(sa.select(now()))
+    moment = tx.execute(sa.select(now())).scalar_one()
+    # Somebody is waiting for a password's reset or a test copy, so those pass any mailing.
+    due = moment if mailing else moment - _HEAD_START
     blank = dict.fromkeys(("name", "sender_name", "reply_to", "link", "basis", "key"), "")
     common = {"organisation_id": organisation, "conference_id": conference, "run_id": mailing}
-    fresh = {"state": state, "outcome": "", "attempts": 0, "due_at": moment, "changed_at": moment}
+    fresh = {"state": state, "outcome": "", "attempts": 0, "due_at": due, "changed_at": moment}
     insert_many(tx, letters, [{**blank, "facts": {}, **row, **common, **fresh} for row in rows])
 
 
@@ -130,6 +133,8 @@ def states(tx: Tx, mailing: str) -> dict[str, int]:
 
 def problem(tx: Tx) -> str:
     """Returns why the mail server took no letter at the last try, if it did not."""
+    if tx.execute(site_paces.select().filter_by(site=_AWAY)).first() is None:
+        return ""
     waiting = sa.select(letters.c.outcome).where(letters.c.state.in_(("queued", "sending")))
     return tx.scalar(waiting.where(letters.c.outcome.startswith(_NO_SERVER)).limit(1)) or ""
 
@@ -150,9 +155,7 @@ def claim(tx: Tx) -> Row | None:
     if tx.execute(in_flight).first() or tx.execute(pausing).first():
         return None
     due = sa.select(letters.c.id).filter_by(state="queued").where(letters.c.due_at <= now())
-    due = due.order_by(letters.c.due_at, letters.c.id).limit(1)
-    # Somebody is waiting for a password's reset or a test copy, so those pass any mailing.
-    first = tx.scalar(due.filter_by(run_id=None)) or tx.scalar(due)
+    first = tx.scalar(due.order_by(letters.c.due_at, letters.c.id).limit(1))
     claimed = letters.update().filter_by(id=first).returning(letters)
     return tx.execute(claimed.values(state="sending", due_at=now(_LEASE_SECONDS))).first()
 
@@ -173,6 +176,7 @@ def record(tx: Tx, letter: Row, delivery: Delivery, pause: float, backoff: float
     text, attempts = storable(delivery.text)[:1000], letter.attempts + 1
     if delivery.result == "no_server":
         _move(tx, [letter.id], "queued", _NO_SERVER + text, due_at=now())
+        upsert(tx, site_paces, [{"site": _AWAY, "next_at": tx.scalar(sa.select(now()))}])
         pause = backoff
     elif delivery.result == "later" and attempts < MOST_ATTEMPTS:
         delay = backoff * 3 ** (attempts - 1)
@@ -180,7 +184,8 @@ def record(tx: Tx, letter: Row, delivery: Delivery, pause: float, backoff: float
     else:
         state = "failed" if delivery.result == "later" else delivery.result
         _move(tx, [letter.id], state, text, attempts=attempts)
-    if delivery.result != "no_server" and problem(tx):
+    is_there = delivery.result != "no_server"
+    if is_there and tx.execute(site_paces.delete().filter_by(site=_AWAY)).rowcount:
         blamed = letters.update().where(letters.c.outcome.startswith(_NO_SERVER))
         tx.execute(blamed.filter_by(state="queued").values(outcome=""))
     upsert(tx, site_paces, [{"site": _PACE, "next_at": tx.scalar(sa.select(now(pause)))}])

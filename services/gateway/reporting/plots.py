@@ -1,8 +1,8 @@
 """The geometry of plots, with coordinates from 0 to 1. Templates draw them as inline SVG."""
 
 import math
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from peerage.shared.api.base import Histogram
@@ -45,7 +45,14 @@ class Bar:
     x: float
     width: float
     height: float
-    label: str
+    low: float  # the values that it counts
+    high: float
+    count: int
+    link: str = ""  # the page that lists what it counts
+
+    @property
+    def span(self) -> str:
+        return f"{self.low:.3g}" if self.low == self.high else f"{self.low:.3g} to {self.high:.3g}"
 
 
 @dataclass(frozen=True)
@@ -56,6 +63,10 @@ class Plot:
     points: list[Point] = field(default_factory=list)
     lines: list[list[Point]] = field(default_factory=list)
     marker: float | None = None  # where a vertical line stands
+
+    def linked(self, page_of: Callable[[Bar], str]) -> "Plot":
+        """Returns the plot with each bar leading to a page."""
+        return replace(self, bars=[replace(bar, link=page_of(bar)) for bar in self.bars])
 
 
 def histogram(data: Histogram, of: str, counted: str, marker: float | None = None) -> Plot:
@@ -69,7 +80,9 @@ def histogram(data: Histogram, of: str, counted: str, marker: float | None = Non
             across.place(start),
             max(across.place(end) - across.place(start), 0.01),
             up.place(count),
-            f"{start:.3g} to {end:.3g}: {count:,}",
+            start,
+            end,
+            count,
         )
         for (start, end), count in zip(pairwise(data.edges), data.counts, strict=True)
     ]
@@ -84,7 +97,7 @@ def tally(counts: Mapping[int, int], of: str, counted: str) -> Plot:
     up = Axis.around(counted, [0, *counts.values()], whole=True)
     width = 1 / (high - low + 1)
     bars = [
-        Bar(across.place(value - 0.5), width, up.place(count), f"{value}: {count:,}")
+        Bar(across.place(value - 0.5), width, up.place(count), value, value, count)
         for value, count in counts.items()
     ]
     return Plot(across, up, bars)
