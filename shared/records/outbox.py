@@ -33,7 +33,7 @@ MOST_ATTEMPTS = 8
 
 _GONE = "queued", "sending", "sent", "unsure"  # The recipient has these, or may have, or will.
 _PACE, _AWAY = "the mail server", "the mail server, while it is away"  # rows in `site_paces`
-_HEAD_START = timedelta(days=365)
+_A_YEAR = timedelta(days=365)
 _LEASE_SECONDS = 10 * mail.TIMEOUT_SECONDS  # longer than all the steps of a delivery
 _NO_SERVER = "The mail server takes no letters: "
 _OUT_OF_DATE = "What it says has changed since it was drafted"
@@ -52,7 +52,7 @@ def add(
     """Adds letters, each with at least an id, a kind, an address, a subject and a body."""
     moment = tx.execute(sa.select(now())).scalar_one()
     # Somebody is waiting for a password's reset or a test copy, so those pass any mailing.
-    due = moment if mailing else moment - _HEAD_START
+    due = moment if mailing else moment - _A_YEAR
     blank = dict.fromkeys(("name", "sender_name", "reply_to", "link", "basis", "key"), "")
     common = {"organisation_id": organisation, "conference_id": conference, "run_id": mailing}
     fresh = {"state": state, "outcome": "", "attempts": 0, "due_at": due, "changed_at": moment}
@@ -176,7 +176,7 @@ def record(tx: Tx, letter: Row, delivery: Delivery, pause: float, backoff: float
     text, attempts = storable(delivery.text)[:1000], letter.attempts + 1
     if delivery.result == "no_server":
         _move(tx, [letter.id], "queued", _NO_SERVER + text, due_at=now())
-        upsert(tx, site_paces, [{"site": _AWAY, "next_at": tx.scalar(sa.select(now()))}])
+        upsert(tx, site_paces, [{"site": _AWAY, "next_at": letter.changed_at + _A_YEAR}])
         pause = backoff
     elif delivery.result == "later" and attempts < MOST_ATTEMPTS:
         delay = backoff * 3 ** (attempts - 1)
