@@ -139,6 +139,9 @@ class AssignmentSummary(BaseModel):
     worst_paper: float | None = Field(
         None, description="The lowest total score of any paper's reviewers."
     )
+    weakest_fit: float | None = Field(
+        None, description="The lowest mean score of any paper's reviewers. Old runs lack it."
+    )
     expected_total: float | None = Field(
         None, description="The expected `total` of a randomised assignment."
     )
@@ -200,6 +203,15 @@ class AssignmentSummary(BaseModel):
     def has_seats(self) -> bool:
         return self.status != "infeasible"
 
+    @property
+    def fit(self) -> float | None:
+        """The mean score of the reviewers' seats."""
+        return self.total / self.pairs if self.pairs and self.total is not None else None
+
+
+class TrialSummary(AssignmentSummary):
+    beside: str = Field(description="The assignment run that was current when the trial was made.")
+
 
 class Comparison(BaseModel):
     """The differences between two assignment runs."""
@@ -210,6 +222,11 @@ class Comparison(BaseModel):
     unchanged: int
     total: tuple[float | None, float | None]
     worst_paper: tuple[float | None, float | None]
+    fit: tuple[float | None, float | None] = Field(description="The mean score of a seat.")
+    weakest_fit: tuple[float | None, float | None] = Field(description="The lowest of a panel.")
+    concerns: dict[str, tuple[int, int]] = Field(
+        description="How many panels have each kind of concern, by today's records."
+    )
     settings: dict[str, tuple[Any, Any]] = Field(
         description="The settings that differ: before, after."
     )
@@ -310,6 +327,7 @@ class Candidate(BaseModel):
     is_estimated: bool = Field(
         False, description="The part `text` has no evidence, and is estimated."
     )
+    is_suspected: bool = Field(False, description="A conflict with the paper is suspected.")
     load: int
     max_load: int
     breaks: list[str] = Field(description="The rules that assigning this reviewer would break.")

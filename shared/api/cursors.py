@@ -28,5 +28,9 @@ def decode(cursor: str, checks: Sequence[Callable[[object], bool]]) -> tuple[Any
     raise BadInputError("The cursor is not valid for this list. Pass a reply's `next_cursor`.")
 
 
+def is_number(value: object) -> bool:
+    return isinstance(value, int | float)
+
+
 def is_text(value: object) -> bool:
     return isinstance(value, str)

@@ -15,6 +15,9 @@ class RankedPair(BaseModel):
     paper: str = Field(examples=["7"])
     reviewer: str = Field(examples=["r1"])
     score: float | None = Field(description="Null if there is no evidence. Such pairs come last.")
+    conflict: Literal["certain", "suspected"] | None = Field(
+        None, description="Of interest. A ranking has suspected pairs if the conference only warns."
+    )
 
 
 class Ranking(ServiceQuery[Page[RankedPair]]):

@@ -19,6 +19,8 @@ class Kind(StrEnum):
     ASSIGNMENT = "assignment"
     SWAP = "swap"
     REFILL = "refill"
+    TRIAL = "trial"
+    ADOPTION = "adoption"
     AUDIT = "audit"
     DECISIONS = "decisions"
     OVERRIDE = "override"
@@ -44,4 +46,5 @@ EVENTS = [
     "job.failed",
     "letters.drafted",
     "scores.computed",
+    "trial.completed",
 ]

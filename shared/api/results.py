@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from pydantic import BaseModel, Field
 
-from peerage.shared.api.assignments import AssignmentSummary, AuditSummary
+from peerage.shared.api.assignments import AssignmentSummary, AuditSummary, TrialSummary
 from peerage.shared.api.decisions import DecisionsSummary
 from peerage.shared.api.expertise import ElicitationSummary, EvaluationSummary, ScoresSummary
 from peerage.shared.api.findings import CheckSummary
@@ -64,6 +64,10 @@ class AssignmentRun(AssignmentSummary, Run):
     """An assignment, or the reason why there is none."""
 
 
+class TrialRun(TrialSummary, Run):
+    """An assignment under other settings, which counts for nothing until it is adopted."""
+
+
 class AuditRun(AuditSummary, Run):
     """An assignment made elsewhere, held against the rules and the optimum."""
 
@@ -93,6 +97,7 @@ COLLECTIONS = {
     Kind.EVALUATION: Collection("evaluations", EvaluationRun),
     Kind.ELICITATION: Collection("elicitations", ElicitationRun),
     Kind.ASSIGNMENT: Collection("assignments", AssignmentRun),
+    Kind.TRIAL: Collection("trials", TrialRun),
     Kind.AUDIT: Collection("audits", AuditRun),
     Kind.DECISIONS: Collection("decisions", DecisionsRun),
     Kind.EXPORT: Collection("exports", ExportRun),

@@ -2,10 +2,13 @@
 
 import csv
 import io
+import math
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 from types import NoneType
+
+SCORE_DECIMALS = 6  # so that the scores of a large assignment still add up to its total
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _SIGNED_ID = re.compile(r"[-+][\w.+-]*(@[\w.-]+)?")
@@ -21,6 +24,13 @@ def escape_formula(text: str) -> str:
 def unescape_formula(cell: str) -> str:
     """Removes the apostrophe that `escape_formula` adds."""
     return cell[1:] if cell.startswith("'") and cell[1:].startswith(_FORMULA_STARTS) else cell
+
+
+def rounded(value: float | None, decimals: int) -> float | None:
+    """Rounds a number for a table. A very small number keeps three significant digits."""
+    if not value or not math.isfinite(value):
+        return value
+    return round(value, max(decimals, 2 - math.floor(math.log10(abs(value)))))
 
 
 def csv_chunks(

@@ -36,6 +36,12 @@ def usable(tx: Tx, conference: str, run: str) -> StoredAssignment:
     return row
 
 
+def or_trial(tx: Tx, conference: str, run: str) -> StoredAssignment:
+    """Returns an assignment run or a trial, for what only shows or compares its seats."""
+    trial: Any = runs.TRIAL.first(tx, conference, schema.runs.c.id == run)
+    return trial or runs.ASSIGNMENT.find(tx, conference, run)
+
+
 def revised_settings(run: StoredAssignment, changes: Mapping[str, Any]) -> MatchingSettings:
     """Returns the settings of a run's revision: the run's own, with these changes."""
     return resolved({"matching": run.summary.settings.chosen()}, {"matching": changes}).matching

@@ -46,6 +46,7 @@ _NEXT_STEP = {
     Kind.EVALUATION: "Evaluate again",
     Kind.ELICITATION: "Choose the papers again",
     Kind.ASSIGNMENT: "A refill brings the assignment up to date, and moves nobody else",
+    Kind.TRIAL: "Try the rules again",
     Kind.AUDIT: "Audit again",
     Kind.DECISIONS: "Decide again",
     Kind.EXPORT: "Bring the results up to date, and export again",
@@ -56,6 +57,11 @@ _NEXT_STEP_FOR_ASSIGNMENT = {
     "suspected_conflict": "Confirm or clear each conflict",
     "settings": "Match again, or refill with the new settings",
 }
+
+
+def is_mended_by_refill(stale: Iterable[Staleness]) -> bool:
+    """Returns whether a refill would mend any of the ways in which an assignment is stale."""
+    return any(each.kind not in _NEXT_STEP_FOR_ASSIGNMENT for each in stale)
 
 
 class Flaw(NamedTuple):

@@ -51,6 +51,13 @@ def save_pairs(tx: Tx, run: str, rows: Sequence[Values]) -> None:
     insert_many(tx, assignment_pairs, placed)
 
 
+def copy_pairs(tx: Tx, source: str, run: str) -> None:
+    """Gives a run the pairs of another run, which has no base."""
+    columns = [column for column in assignment_pairs.c if column.name != "run_id"]
+    rows = sa.select(sa.literal(run), *columns).where(assignment_pairs.c.run_id == source)
+    tx.execute(assignment_pairs.insert().from_select([assignment_pairs.c.run_id, *columns], rows))
+
+
 def save_panels(
     tx: Tx,
     run: str,

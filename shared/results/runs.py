@@ -11,7 +11,7 @@ import sqlalchemy as sa
 from numpy.typing import ArrayLike
 from pydantic import BaseModel, Field, TypeAdapter
 
-from peerage.shared.api.assignments import CURRENT, AssignmentSummary, AuditSummary
+from peerage.shared.api.assignments import CURRENT, AssignmentSummary, AuditSummary, TrialSummary
 from peerage.shared.api.base import Histogram
 from peerage.shared.api.decisions import DecisionsSummary
 from peerage.shared.api.expertise import ElicitationSummary, EvaluationSummary, ScoresSummary
@@ -238,6 +238,7 @@ SCORES = RunSpec(Kind.SCORES, StoredScoresSummary, _SCORING_READS, "scoring")
 EVALUATION = RunSpec(Kind.EVALUATION, EvaluationSummary, _SCORING_READS)
 ELICITATION = RunSpec(Kind.ELICITATION, ElicitationSummary, _MATCHING_READS)
 ASSIGNMENT = RunSpec(Kind.ASSIGNMENT, AssignmentSummary, _MATCHING_READS, "matching")
+TRIAL = RunSpec(Kind.TRIAL, TrialSummary, _MATCHING_READS, "matching")
 AUDIT = RunSpec(Kind.AUDIT, AuditSummary, _MATCHING_READS, "matching")
 DECISIONS = RunSpec(Kind.DECISIONS, DecisionsSummary, _DECISIONS_READS, "decisions")
 EXPORT = RunSpec(Kind.EXPORT, StoredExportSummary)
@@ -246,13 +247,15 @@ SPECS: dict[str, RunSpec[Any]] = {
     spec.kind: spec
     for spec in (
         *(IMPORT, HARVEST, VISIT, EXPORT, CHECK, SCORES, EVALUATION),
-        *(ELICITATION, ASSIGNMENT, AUDIT, DECISIONS, MAILING),
+        *(ELICITATION, ASSIGNMENT, TRIAL, AUDIT, DECISIONS, MAILING),
     )
 }
+WITH_PANELS = Kind.ASSIGNMENT, Kind.TRIAL
 
 AnyRun = StoredRun[Any]
 StoredScores = StoredRun[StoredScoresSummary]
 StoredAssignment = StoredRun[AssignmentSummary]
+StoredTrial = StoredRun[TrialSummary]
 StoredDecisions = StoredRun[DecisionsSummary]
 StoredMailing = StoredRun[StoredMailingSummary]
 StoredExport = StoredRun[StoredExportSummary]

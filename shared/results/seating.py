@@ -27,7 +27,7 @@ from peerage.shared.domain.seats import (
     Seats,
     owed_reviews,
 )
-from peerage.shared.errors import counted
+from peerage.shared.errors import NotCurrentError, counted, listed
 from peerage.shared.notices import MatchNotice, Notice
 from peerage.shared.numerics.arrays import Ints
 from peerage.shared.records import pairs, queries
@@ -303,6 +303,18 @@ def never_seated(tx: Tx, scope: Scope, also_seated: Iterable[PairIds] = ()) -> s
     return uninvited | unseated.difference((row.paper, row.reviewer) for row in earlier)
 
 
+def require_written_seats_kept(tx: Tx, scope: Scope, run: str) -> None:
+    """Refuses to make a run current that lacks a seat whose review has been written since."""
+    if current := runs.ASSIGNMENT.current(tx, scope.conference):
+        going = seats_of(tx, scope, current.id).keys() - seats_of(tx, scope, run)
+        if written := sorted(going & checker(tx, scope, MatchingSettings()).written):
+            named = listed(f"{reviewer} on paper {paper}" for paper, reviewer in written)
+            raise NotCurrentError(
+                f"That run lacks reviewers whose review is written: {named}. Nothing was changed. "
+                "Make your changes as swaps, or assign again, which keeps those seats."
+            )
+
+
 def known_faults(run: StoredAssignment) -> set[Flaw]:
     """Returns the faults that a run had, and reported, when it was made."""
     if (known := run.basis.known) is not None:
@@ -318,7 +330,7 @@ def _lacking(paper: str, role: str, seats: int) -> Flaw:
 def seats_of(tx: Tx, _: Scope, run: str) -> Seats:
     """Returns a run's seats, in order."""
     stored = runs.by_id(tx, run)
-    senior_of = stored.summary.seniors if stored.kind == Kind.ASSIGNMENT else {}
+    senior_of = stored.summary.seniors if stored.kind in runs.WITH_PANELS else {}
     query = layers.pairs(run)
     columns = query.selected_columns["paper", "reviewer", "role", "score", "position"]
     return {

@@ -48,7 +48,7 @@ def swap(context: ActionContext, scope: Scope, request: Swaps) -> Job:
         if is_organizer:
             screen = context.screen(tx, scope)
             screen.require_open(*(each.paper for each in request.swaps))
-            _require_same_hidden_panels(tx, scope, screen, request.base)
+            require_same_hidden_panels(tx, scope, screen, request.base)
             screened.require_no_ring_closers(tx, scope, request, screen)
         jobs.require_current(tx, scope, Kind.ASSIGNMENT, request.if_current)
         return context.submit(tx, scope, specs.SWAP.job(request))
@@ -58,7 +58,7 @@ def refill(context: ActionContext, scope: Scope, request: Refill) -> Job:
     """Starts filling the open seats. Declines and dropouts are saved, so later runs keep them."""
     with context.write_as_organizer(scope) as tx:
         screen = context.screen(tx, scope)
-        _require_same_hidden_panels(tx, scope, screen, request.base)
+        require_same_hidden_panels(tx, scope, screen, request.base)
         if request.pairs is not None:
             if screen:
                 raise ForbiddenError(
@@ -118,36 +118,6 @@ def _planned_records(plan: str) -> Iterator[dict[str, Any]]:
             yield record
 
 
-def apply_fix(context: ActionContext, scope: Scope, run: str, number: int) -> Job:
-    """Applies one of the fixes that a run suggests for its open seats, and repeats the run."""
-    with context.write_as_organizer(scope) as tx:
-        row = runs.ASSIGNMENT.find(tx, scope.conference, run)
-        context.screen(tx, scope).require_nothing_hidden()
-        fixes = row.summary.shortage.fixes if row.summary.shortage else []
-        if not 0 <= number < len(fixes):
-            raise NotFoundError(f"Run {row.id} suggests no fix with the number {number}.")
-        fix = fixes[number]
-        writer.amend(tx, scope, PAPERS, fix.papers)
-        writer.amend(tx, scope, REVIEWERS, fix.reviewers)
-        settings = assignments.revised_settings(row, fix.settings)
-        if row.summary.base:
-            return refill(context, scope, Refill(base=row.summary.base, settings=settings))
-        return stages.start(context, scope, settings)
-
-
-def apply_swaps(context: ActionContext, scope: Scope, run: str) -> Job:
-    """Makes the swaps that a refill proposed for the seats that it could not fill."""
-    with context.write_as_organizer(scope) as tx:
-        row = runs.ASSIGNMENT.find(tx, scope.conference, run)
-        context.screen(tx, scope).require_nothing_hidden()
-        if not (swaps := row.summary.shortage and row.summary.shortage.swaps):
-            raise NotFoundError(f"Run {row.id} proposes no swaps.")
-        start = row.id if row.summary.has_seats else row.summary.base
-        if start is None:
-            raise BadInputError("This refill started from a file. Make the swaps in that file.")
-        return swap(context, scope, Swaps(swaps=swaps, if_current=start))
-
-
 def restore(context: ActionContext, scope: Scope, run: str, if_current: str | None = None) -> Run:
     """Makes an earlier assignment run the current assignment."""
     with context.write_as_organizer(scope) as tx:
@@ -156,8 +126,8 @@ def restore(context: ActionContext, scope: Scope, run: str, if_current: str | No
         view = run_views.view(tx, viewer, row)
         jobs.require_settled(tx, scope, Kind.ASSIGNMENT)
         jobs.require_current(tx, scope, Kind.ASSIGNMENT, if_current)
-        _require_same_hidden_panels(tx, scope, viewer.screen, row.id)
-        _require_written_seats_kept(tx, scope, row.id)
+        require_same_hidden_panels(tx, scope, viewer.screen, row.id)
+        seating.require_written_seats_kept(tx, scope, row.id)
         assignments.make_current(tx, scope.conference, row.id)
         context.audit(tx, scope.conference)
         return view
@@ -169,22 +139,10 @@ def _groups_of_reviewers(tx: Tx, scope: Scope) -> panel_rules.Groups:
     return panel_rules.Groups([m for m in committee if m.role == "reviewer"], authors)
 
 
-def _require_written_seats_kept(tx: Tx, scope: Scope, run: str) -> None:
-    """Refuses to go back to a run that lacks a seat whose review has been written since."""
-    if current := runs.ASSIGNMENT.current(tx, scope.conference):
-        going = seating.seats_of(tx, scope, current.id).keys() - seating.seats_of(tx, scope, run)
-        if written := sorted(going & seating.checker(tx, scope, MatchingSettings()).written):
-            named = listed(f"{reviewer} on paper {paper}" for paper, reviewer in written)
-            raise NotCurrentError(
-                f"That run lacks reviewers whose review is written: {named}. Nothing was changed. "
-                "Make your changes as swaps, or assign again, which keeps those seats."
-            )
-
-
-def _require_same_hidden_panels(tx: Tx, scope: Scope, screen: Screen, run: str) -> None:
+def require_same_hidden_panels(tx: Tx, scope: Scope, screen: Screen, run: str) -> None:
     """Refuses to go back to a run in which a hidden paper has a different panel."""
     if screen and run != CURRENT and (current := runs.ASSIGNMENT.current(tx, scope.conference)):
-        earlier = runs.ASSIGNMENT.find(tx, scope.conference, run)
+        earlier = assignments.or_trial(tx, scope.conference, run)
         differing = assignments.seats(tx, earlier.id) ^ assignments.seats(tx, current.id)
         if any(paper in screen.hidden for paper, _, _ in differing):
             raise ForbiddenError(
@@ -213,7 +171,7 @@ def _check_as_area_chair(context: ActionContext, scope: Scope, request: Swaps) -
 
 def _known_base(tx: Tx, scope: Scope, base: str) -> StoredAssignment | None:
     """Returns the run that a refill will start from, or None if a queued job may replace it."""
-    if lifecycle.unfinished(tx, scope.conference, Kind.ASSIGNMENT, Kind.REFILL):
+    if lifecycle.unfinished(tx, scope.conference, Kind.ASSIGNMENT, Kind.REFILL, Kind.ADOPTION):
         return None
     if base == CURRENT:
         return runs.ASSIGNMENT.current(tx, scope.conference)

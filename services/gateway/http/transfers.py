@@ -6,13 +6,12 @@ from itertools import chain
 from pathlib import PurePosixPath
 from typing import Any
 
-from anyio import from_thread
 from fastapi import Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import HTMLResponse, StreamingResponse
 
-from peerage.services.gateway.http.access import CallerDep, ScopeDep, ScreenDep, ViewerDep
-from peerage.services.gateway.reporting import conflict_views, question_views, report, run_views
+from peerage.services.gateway.http.access import Ask, CallerDep, ScopeDep, ScreenDep, ViewerDep
+from peerage.services.gateway.reporting import conflict_views, panel_views, panels, question_views, report, run_views
 from peerage.services.gateway.reporting.viewer import Viewer
 from peerage.shared.api.assignments import RunTable
 from peerage.shared.api.jobs import Kind
@@ -53,8 +52,14 @@ def run_file(backend: Backend, viewer: Viewer, kind: Kind, run: str, name: str) 
     """Streams one of the files that a run offers."""
     with backend.database.read() as tx:
         file = run_views.find_file(tx, viewer, kind, run, name)
+    ask = Ask(viewer.scope, backend)
+    if isinstance(file, run_views.PanelsFile):
+        with backend.database.read() as tx:
+            listed = panels.of_run(tx, viewer, file.run)
+        views = panel_views.views(backend.database, ask, viewer, listed, listed.rows)
+        return attachment(name, panel_views.as_csv(views))
     if isinstance(file, RunTable):
-        answer = from_thread.run(backend.rpc.ask, viewer.scope, file)
+        answer = ask(file)
         return attachment(name, csv_chunks(answer.columns, answer.rows))
     return stored_file(name, file(backend.database, viewer.blobs))
 

@@ -1,24 +1,31 @@
 """Stored results as files, streamed."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from itertools import chain
+from typing import Any
 
 import numpy as np
 
+from peerage.services.gateway.reporting import decision_tables
+from peerage.services.gateway.reporting.decision_tables import DecisionTable
+from peerage.services.gateway.reporting.names import Names
+from peerage.shared.api.records import ROLES
 from peerage.services.gateway.reporting.viewer import Viewer
 from peerage.shared.domain.ids import natural_key
 from peerage.shared.files import spreadsheets
 from peerage.shared.files.disk import file_chunks
-from peerage.shared.files.spreadsheets import csv_chunks
+from peerage.shared.files.spreadsheets import SCORE_DECIMALS, csv_chunks, rounded
 from peerage.shared.files.zipstream import zip_chunks
 from peerage.shared.results import runs
 from peerage.shared.results.runs import StoredAssignment
 from peerage.shared.storage.array_files import npy_chunks, npy_header
 from peerage.shared.storage.blobs import Blobs
-from peerage.shared.storage.database import Database, Query, Row
+from peerage.shared.storage.database import Database, Query, Row, Tx
 from peerage.shared.storage.score_matrix import ScoreMatrix
 
 MOST_PAIRS_IN_CSV = 2_000_000
+_DECIMALS = 4  # in the tables of decisions, where `rank` and `agenda` keep the exact order
 
 
 def blob(digest: str, _: Database, blobs: Blobs) -> Iterator[bytes]:
@@ -34,16 +41,44 @@ def table(query: Query, columns: Sequence[str], database: Database, _: Blobs) ->
     yield from rows_as_csv(rows, columns)
 
 
-def workbook(
-    sheets: Mapping[str, tuple[Query, Sequence[str]]], database: Database, _: Blobs
+def decision_table(
+    viewer: Viewer, run: str, table: DecisionTable, database: Database, _: Blobs
 ) -> Iterator[bytes]:
-    """Yields an xlsx file that has a sheet for each query."""
     with database.read() as tx:
-        tables = {
-            name: [columns, *([getattr(row, c) for c in columns] for row in tx.execute(query))]
-            for name, (query, columns) in sheets.items()
-        }
-    yield spreadsheets.workbook(tables)
+        header, *rows = _with_names(tx, viewer, run, table)
+    yield from csv_chunks(header, rows)
+
+
+def decisions_workbook(
+    viewer: Viewer, run: str, tables: Sequence[DecisionTable], database: Database, _: Blobs
+) -> Iterator[bytes]:
+    """Yields an xlsx file that has a sheet for each table."""
+    with database.read() as tx:
+        sheets = {table.file: _with_names(tx, viewer, run, table) for table in tables}
+    yield spreadsheets.workbook(sheets)
+
+
+def _with_names(tx: Tx, viewer: Viewer, run: str, table: DecisionTable) -> list[list[Any]]:
+    """Returns a table's header and its rows, rounded, with titles and names at the end."""
+    names, columns = Names.of(tx, viewer.scope), list(table.model.model_fields)
+    query = table.rows(run, viewer.screen)
+    rows = tx.execute(query.with_only_columns(*query.selected_columns[tuple(columns)])).all()
+    added: dict[str, list[str]] = {}
+    if table.is_by_paper:
+        added["title"] = [names.plain_title(row.paper) for row in rows]
+    if "reviewer" in columns:
+        added["name"] = [names.plain_name(row.reviewer) for row in rows]
+    else:
+        writers = defaultdict(list)
+        reviews = decision_tables.REVIEWS.rows(run, viewer.screen)
+        reviews = reviews.with_only_columns(*reviews.selected_columns["paper", "role", "reviewer"])
+        for paper, role, reviewer in tx.execute(reviews):
+            writers[paper, role].append(names.person(reviewer))
+        for role in ROLES:
+            added[f"{role}_names"] = ["; ".join(writers[row.paper, role]) for row in rows]
+    cells = ([rounded(v, _DECIMALS) if type(v) is float else v for v in row] for row in rows)
+    ends = zip(*added.values(), strict=True)
+    return [[*columns, *added], *([*own, *end] for own, end in zip(cells, ends, strict=True))]
 
 
 def assignment(
@@ -54,27 +89,35 @@ def assignment(
         query = viewer.screen.rows(runs.rows(run.kind, run.id))
         own = query.selected_columns["paper", "reviewer", "score", "role", "parts"]
         rows = tx.execute(query.with_only_columns(*own)).all()
-        problems = viewer.problems(tx, run)
+        problems, names = viewer.problems(tx, run), Names.of(tx, viewer.scope)
     sources = list(run.summary.weights)
+    of_sources = (f"{name}_score" for name in sources)
     yield from csv_chunks(
-        ["paper", "reviewer", "score", "role", *(f"{name}_score" for name in sources), "problem"],
+        ["paper", "reviewer", "score", "role", *of_sources, "problem", "title", "name"],
         (
             (
                 paper,
                 reviewer,
-                score,
+                rounded(score, SCORE_DECIMALS),
                 role,
-                *map(parts.get, sources),
+                *(rounded(parts.get(name), SCORE_DECIMALS) for name in sources),
                 problems.get((paper, reviewer)),
+                names.plain_title(paper),
+                names.plain_name(reviewer),
             )
             for paper, reviewer, score, role, parts in rows
         ),
     )
 
 
-def seniors(run: StoredAssignment, _database: Database, _blobs: Blobs) -> Iterator[bytes]:
+def seniors(viewer: Viewer, run: StoredAssignment, database: Database, _: Blobs) -> Iterator[bytes]:
+    with database.read() as tx:
+        names = Names.of(tx, viewer.scope)
     links = sorted(run.summary.seniors.items(), key=lambda link: natural_key(link[0]))
-    return csv_chunks(("area_chair", "senior"), links)
+    return csv_chunks(
+        ("area_chair", "senior", "area_chair_name", "senior_name"),
+        ((*link, *map(names.plain_name, link)) for link in links),
+    )
 
 
 def rows_as_csv(rows: Sequence[Row], columns: Sequence[str]) -> Iterator[bytes]:

@@ -142,6 +142,7 @@ FILES = {
     "findings.html": "The open findings with their evidence, to read or to hand on",
     "questions.csv": "The questions behind the suspected conflicts, to answer as same.csv",
     "assignment.csv": "Who reviews what",
+    "panels.csv": "Each paper's people, fit and concerns, the worst first",
     "assignment.json": "The assignment's figures and settings, for programs",
     "seniors.csv": "Each area chair's senior",
     "alternates.csv": "Each paper's next best reviewers",

@@ -22,9 +22,15 @@ class Names:
 
     def person(self, reviewer: str) -> str:
         """Returns somebody's name, or their id if they have none or have gone."""
-        member = self.committee.get(reviewer)
-        return member.name if member and member.name else reviewer
+        return self.plain_name(reviewer) or reviewer
+
+    def plain_name(self, reviewer: str) -> str:
+        """Returns somebody's name for a table that has their id too: empty if it is unknown."""
+        return member.name if (member := self.committee.get(reviewer)) else ""
+
+    def plain_title(self, paper: str) -> str:
+        record = self.papers.get(paper) or self.withdrawn.get(paper)
+        return record.title if record else ""
 
     def title(self, paper: str) -> str:
-        record = self.papers.get(paper) or self.withdrawn.get(paper)
-        return record.title if record and record.title else f"Paper {paper}"
+        return self.plain_title(paper) or f"Paper {paper}"

@@ -1,33 +1,70 @@
 """An assignment paper by paper: who is on each panel, what is wrong with it, and who is late."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+from operator import attrgetter
 from typing import NamedTuple
 
 from peerage.services.gateway.reporting.viewer import Viewer
-from peerage.shared.api.assignments import PROBLEMS
-from peerage.shared.domain.people import PairIds
+from peerage.shared.domain.concerns import SEVERITY, Concern, FitScale
+from peerage.shared.domain.seats import Seat
+from peerage.shared.domain.people import Member, PairIds
 from peerage.shared.domain.scope import Scope
 from peerage.shared.records.participants import PARTICIPANT_KINDS, participants_of
 from peerage.shared.records.versions import cached_until_changed
-from peerage.shared.results import runs, seating
+from peerage.shared.results import concerns, runs, seating
 from peerage.shared.results.flaws import Flaw
 from peerage.shared.results.freshness import matching
 from peerage.shared.results.runs import StoredAssignment
 from peerage.shared.storage.database import Tx
 
+_LAST = 1e300  # in place of the fit of a paper that needs no reviewers; JSON has no infinity
 
-class Panel(NamedTuple):
+
+class PanelRow(NamedTuple):
     paper: str
     title: str
-    reviewers: list[str]
-    fit: float  # the sum of its reviewers' scores
-    flaws: tuple[Flaw, ...] = ()
+    seats: dict[str, Seat]  # by member
+    fit: float | None  # the mean of its reviewers' scores
+    concerns: Sequence[Concern] = ()
 
     @property
-    def attention(self) -> tuple[bool, bool, float]:
-        """A sort key: panels with a lost seat first, then with any fault, then by lowest fit."""
-        has_lost_seat = any(each.kind in PROBLEMS for each in self.flaws)
-        return not has_lost_seat, not self.flaws, self.fit
+    def attention(self) -> tuple[int, int, float, str]:
+        """A sort key: by the worst concern, then by the number of concerns, then by lowest fit."""
+        worst = SEVERITY[self.concerns[0].kind] if self.concerns else len(SEVERITY)
+        return worst, -len(self.concerns), _LAST if self.fit is None else self.fit, self.paper
+
+
+@dataclass(frozen=True)
+class PanelList:
+    """The panels of a run that the viewer may see, the worst first."""
+
+    run: StoredAssignment
+    rows: list[PanelRow]
+
+    @cached_property
+    def scale(self) -> FitScale:
+        return FitScale.of(row.fit for row in self.rows)
+
+    @property
+    def concern_counts(self) -> dict[str, int]:
+        """How many panels have each kind of concern, from the worst kind."""
+        counts = Counter(kind for row in self.rows for kind in {c.kind for c in row.concerns})
+        return {kind: counts[kind] for kind in SEVERITY if kind in counts}
+
+    @property
+    def troubled(self) -> int:
+        return sum(bool(row.concerns) for row in self.rows)
+
+    def loads(self, members: Iterable[Member], role: str) -> dict[str, int]:
+        """Counts the papers of each member of a role who takes papers, or still has some."""
+        counts = Counter(chain.from_iterable(row.seats for row in self.rows))
+        return {
+            m.id: counts[m.id] for m in members if m.role == role and (m.limit != 0 or counts[m.id])
+        }
 
 
 def flaws(tx: Tx, viewer: Viewer, run: StoredAssignment) -> list[Flaw]:
@@ -36,15 +73,15 @@ def flaws(tx: Tx, viewer: Viewer, run: StoredAssignment) -> list[Flaw]:
     return [each for each in matching.of_all_seats(tx, viewer.scope, run) if each.paper in shown]
 
 
-def of_run(tx: Tx, viewer: Viewer, run: StoredAssignment) -> list[Panel]:
-    by_paper = defaultdict(list)
-    for flaw in sorted(flaws(tx, viewer, run)):
-        by_paper[flaw.paper].append(flaw)
-    return [
-        panel._replace(flaws=tuple(by_paper[panel.paper])) if panel.paper in by_paper else panel
-        for panel in _seated(tx, viewer.scope, run.id)
-        if panel.paper not in viewer.screen.hidden
+def of_run(tx: Tx, viewer: Viewer, run: StoredAssignment) -> PanelList:
+    hidden = viewer.screen.hidden
+    found = concerns.of_run(tx, viewer.scope, run, hidden)
+    rows = [
+        row._replace(concerns=found[row.paper]) if row.paper in found else row
+        for row in _seated(tx, viewer.scope, run.id)
+        if row.paper not in hidden
     ]
+    return PanelList(run, sorted(rows, key=attrgetter("attention")))
 
 
 def loads(tx: Tx, viewer: Viewer) -> Counter[str]:
@@ -63,11 +100,12 @@ def owed(tx: Tx, viewer: Viewer) -> set[PairIds]:
 
 
 @cached_until_changed(*PARTICIPANT_KINDS)
-def _seated(tx: Tx, scope: Scope, run: str) -> list[Panel]:
-    reviewers, fit = defaultdict(list), defaultdict[str, float](float)
+def _seated(tx: Tx, scope: Scope, run: str) -> list[PanelRow]:
+    seats, scores = defaultdict[str, dict[str, Seat]](dict), defaultdict(list)
     for (paper, name), seat in seating.seats_of(tx, scope, run).items():
+        seats[paper][name] = seat
         if seat.role == "reviewer":
-            reviewers[paper].append(name)
-            fit[paper] += seat.score
+            scores[paper].append(seat.score)
+    fits = {paper: sum(own) / len(own) for paper, own in scores.items()}
     papers = participants_of(tx, scope).papers.values()
-    return [Panel(p.id, p.title, reviewers[p.id], fit[p.id]) for p in papers]
+    return [PanelRow(p.id, p.title, seats[p.id], fits.get(p.id)) for p in papers]

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
@@ -22,8 +22,15 @@ from peerage.shared.runtime.jobs.specs import SPECS
 from peerage.shared.storage.blobs import Blobs
 from peerage.shared.storage.database import Database, Row, Tx
 
+
+class PanelsFile(NamedTuple):
+    """Stands for a run's panels.csv, which needs the answers of several workers."""
+
+    run: AnyRun
+
+
 # The function that writes a file, or the query to a worker whose answer has the file's rows.
-File = Callable[[Database, Blobs], Iterator[bytes]] | RunTable
+File = Callable[[Database, Blobs], Iterator[bytes]] | RunTable | PanelsFile
 
 
 def run_url(row: Row | AnyRun) -> str | None:
@@ -76,7 +83,8 @@ def offered_files(viewer: Viewer, row: AnyRun) -> dict[str, File]:
         yield run.model_dump_json(indent=2, exclude={"files"}).encode() + b"\n"
 
     # A file that a job wrote cannot be screened afterwards.
-    is_clear = screened.covers_no_hidden_paper(row, screen)
+    # A trial keeps its tables until it is adopted, or they would pass for the assignment's.
+    is_clear = row.kind != Kind.TRIAL and screened.covers_no_hidden_paper(row, screen)
     stored = {name: blob for name, blob in row.blobs.items() if "." in name and is_clear}
     offered: dict[str, File] = {name: partial(files.blob, blob) for name, blob in stored.items()}
     has_pairs = row.kind == Kind.ASSIGNMENT and row.summary.has_seats
@@ -94,20 +102,18 @@ def offered_files(viewer: Viewer, row: AnyRun) -> dict[str, File]:
     elif has_pairs:
         offered = _of_assignment(viewer, row) | offered
     elif row.kind == Kind.DECISIONS:
-        tables = {
-            table.file: (table.rows(row.id, screen), list(table.model.model_fields))
-            for table in decision_tables.ALL
-            if table.is_by_paper or not screen
-        }
-        offered |= {f"{name}.csv": partial(files.table, *table) for name, table in tables.items()}
-        offered["decisions.xlsx"] = partial(files.workbook, tables)
+        tables = [table for table in decision_tables.ALL if table.is_by_paper or not screen]
+        for table in tables:
+            offered[f"{table.file}.csv"] = partial(files.decision_table, viewer, row.id, table)
+        offered["decisions.xlsx"] = partial(files.decisions_workbook, viewer, row.id, tables)
     return offered
 
 
 def _of_assignment(viewer: Viewer, row: AnyRun) -> dict[str, File]:
     offered: dict[str, File] = {"assignment.csv": partial(files.assignment, viewer, row)}
+    offered["panels.csv"] = PanelsFile(row)
     if row.summary.seniors:
-        offered["seniors.csv"] = partial(files.seniors, row)
+        offered["seniors.csv"] = partial(files.seniors, viewer, row)
     if not viewer.screen:
         offered["integrity.csv"] = RunTable(run=row.id, name="integrity.csv")
         if row.summary.settings.alternates:

@@ -20,6 +20,7 @@ from peerage.shared.api.assignments import (
     Shortage,
     Swaps,
     SwapVerdict,
+    TrialSummary,
 )
 from peerage.shared.api.decisions import DecisionsSummary, StoredOverride, Variances
 from peerage.shared.api.jobs import Kind
@@ -57,6 +58,8 @@ def summary(tx: Tx, run: AnyRun, screen: Screen) -> Any:
     match run.kind:
         case Kind.ASSIGNMENT:
             return _assignment(tx, run, screen)
+        case Kind.TRIAL:
+            return TrialSummary(**dict(_assignment(tx, run, screen)), beside=whole.beside)
         case Kind.DECISIONS:
             return _decisions(tx, run, screen)
         case Kind.AUDIT:
@@ -102,7 +105,7 @@ def covers_no_hidden_paper(run: AnyRun, screen: Screen) -> bool:
 
 def notices(run: AnyRun, screen: Screen) -> list[Notice]:
     """Returns those of a run's notices that tell nothing of the hidden papers."""
-    if screen and run.kind in (Kind.ASSIGNMENT, Kind.DECISIONS):
+    if screen and run.kind in (*runs.WITH_PANELS, Kind.DECISIONS):
         # Even a notice about an open paper can follow from the hidden papers' seats or reviews.
         return [RunNotice.FIGURES_SCREENED()]
     if run.kind == Kind.EXPORT and not covers_no_hidden_paper(run, screen):
@@ -193,6 +196,7 @@ def _assignment(tx: Tx, run: StoredAssignment, screen: Screen) -> AssignmentSumm
     sums: defaultdict[str, float] = defaultdict(float)
     for pair in reviews:
         sums[pair.paper] += pair.score
+    sizes = Counter(pair.paper for pair in reviews)
 
     def loads(role: str) -> Counter[int]:
         return Counter(Counter(pair.reviewer for pair in pairs if pair.role == role).values())
@@ -204,6 +208,7 @@ def _assignment(tx: Tx, run: StoredAssignment, screen: Screen) -> AssignmentSumm
         settings=_with(whole.settings, seed=None),  # With the seed, they could repeat the draw.
         total=sum(sums.values()) if sums else None,
         worst_paper=min(sums.values(), default=None),
+        weakest_fit=min((sums[paper] / size for paper, size in sizes.items()), default=None),
         shortage=whole.shortage and _shortage(whole.shortage, screen),
         open_seats=_of_open_papers(whole.open_seats, screen),
         held_back={p: why for p, why in whole.held_back.items() if p not in screen.hidden},

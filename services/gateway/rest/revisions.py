@@ -4,12 +4,13 @@ from typing import Annotated
 
 from fastapi import Query, Response
 
-from peerage.services.gateway.actions import revisions, stages
-from peerage.services.gateway.http.access import AskDep, ScopeDep, ScreenDep
+from peerage.services.gateway.actions import fixes, revisions, stages, trials
+from peerage.services.gateway.http.access import AskDep, ScopeDep, ScreenDep, ViewerDep
 from peerage.services.gateway.http.paths import PathId
 from peerage.services.gateway.http.screening import ONLY_READS
-from peerage.services.gateway.reporting import comparison, screened
+from peerage.services.gateway.reporting import comparison, panel_views, panels, screened
 from peerage.services.gateway.rest.idempotency import STARTS_JOB, PostDep, Reply
+from peerage.services.gateway.rest.paging import PagingDep
 from peerage.services.gateway.rest.routers import CONFERENCE, api_router
 from peerage.shared.api.assignments import (
     Audit,
@@ -23,6 +24,12 @@ from peerage.shared.api.assignments import (
     SwapVerdict,
 )
 from peerage.shared.api.base import IF_CURRENT
+from peerage.shared.api import cursors
+from peerage.shared.api.panels import Panel
+from peerage.shared.api.resources import Page
+from peerage.shared.records.participants import participants_of
+from peerage.shared.results import assignments, runs
+from peerage.shared.api.settings import MatchingSettings
 from peerage.shared.api.results import AssignmentRun
 from peerage.shared.domain.fields import Id
 from peerage.shared.runtime.service import BackendDep
@@ -51,22 +58,69 @@ def restore_assignment(
 @router.post("/assignments/{run}/fixes/{number}", **STARTS_JOB)
 def apply_fix(run: PathId, number: int, scope: ScopeDep, post: PostDep) -> Response:
     """Apply one of the run's `shortage.fixes`, counted from 0, and assign again."""
-    return post.start(None, lambda: revisions.apply_fix(post.context, scope, run, number))
+    return post.start(None, lambda: fixes.apply_fix(post.context, scope, run, number)[0])
 
 
 @router.post("/assignments/{run}/swaps", **STARTS_JOB)
 def apply_swaps(run: PathId, scope: ScopeDep, post: PostDep) -> Response:
     """Make the swaps in the run's `shortage.swaps`."""
-    return post.start(None, lambda: revisions.apply_swaps(post.context, scope, run))
+    return post.start(None, lambda: fixes.apply_swaps(post.context, scope, run))
 
 
 @router.get("/assignments/{run}/changes")
 def compare_assignments(
-    run: PathId, since: Id, scope: ScopeDep, screen: ScreenDep, backend: BackendDep
+    run: PathId, since: Id, viewer: ViewerDep, backend: BackendDep
 ) -> Comparison:
     """How this run differs from the run `since`."""
     with backend.database.read() as tx:
-        return comparison.compare(tx, scope.conference, since, run, screen)
+        return comparison.compare(tx, viewer, since, run)
+
+
+@router.post("/trials", **STARTS_JOB)
+def start_trial(scope: ScopeDep, post: PostDep, changes: MatchingSettings | None = None) -> Response:
+    """Assign with these changes to the current run's settings, and leave that run current."""
+    given = changes or MatchingSettings()
+    return post.start(given.chosen(), lambda: trials.start(post.context, scope, given))
+
+
+@router.get("/trials/{run}/changes")
+def compare_trial(run: PathId, viewer: ViewerDep, backend: BackendDep) -> Comparison:
+    """What the trial would move and cost, compared with the run that it was made `beside`."""
+    with backend.database.read() as tx:
+        trial = runs.TRIAL.find(tx, viewer.scope.conference, run)
+        return comparison.compare(tx, viewer, trial.summary.beside, trial.id)
+
+
+@router.post("/trials/{run}/adopt", **STARTS_JOB)
+def adopt_trial(run: PathId, scope: ScopeDep, post: PostDep) -> Response:
+    """Make the trial the current assignment. Refused with 409 if that has changed since."""
+    return post.start(None, lambda: trials.adopt(post.context, scope, run))
+
+
+@router.get("/assignments/{run}/panels")
+def list_panels(
+    run: PathId,
+    viewer: ViewerDep,
+    ask: AskDep,
+    paging: PagingDep,
+    paper: Id | None = None,
+    with_concerns: Annotated[bool, Query(description="Only the panels that have any.")] = False,
+) -> Page[Panel]:
+    """Each paper's people, fit and concerns, with the best swap. The worst panels come first."""
+    database = ask.backend.database
+    with database.read() as tx:
+        listed = panels.of_run(tx, viewer, assignments.usable(tx, viewer.scope.conference, run))
+        if paper:
+            participants_of(tx, viewer.scope).paper(paper)
+    rows = [r for r in listed.rows if paper in (None, r.paper) and (r.concerns or not with_concerns)]
+    if paging.cursor:
+        last = cursors.decode(paging.cursor, [*[cursors.is_number] * 3, cursors.is_text])
+        rows = [row for row in rows if row.attention > last]
+    page = rows[: paging.limit]
+    return Page(
+        items=panel_views.views(database, ask, viewer, listed, page),
+        next_cursor=cursors.encode(page[-1].attention) if len(rows) > len(page) else None,
+    )
 
 
 @router.get("/assignments/{run}/papers/{paper}/candidates")

@@ -88,4 +88,5 @@ def _add_routes(kind: Kind, path: str, model: Any) -> None:
 for _kind, _collection in COLLECTIONS.items():
     _add_routes(_kind, _collection.path, _collection.model)
 _add_pairs_route(Kind.ASSIGNMENT)
+_add_pairs_route(Kind.TRIAL)
 _add_pairs_route(Kind.ELICITATION)

@@ -12,8 +12,9 @@ from peerage.services.matching.solvers.pricing import Pricer
 from peerage.services.matching.solvers.problem import Prices, Problem
 from peerage.shared.domain import duplicates
 from peerage.shared.domain.people import PairIds, by_paper
+from peerage.shared.files.spreadsheets import SCORE_DECIMALS
 
-COLUMNS = ["paper", "area_chair", "rank", "reviewer", "score", "has_room"]
+COLUMNS = ["paper", "area_chair", "rank", "reviewer", "score", "has_room", "title", "name", "conflict"]
 
 
 def wanted_suspects(panels: Panels, blend: Blend) -> list[PairIds]:
@@ -33,7 +34,7 @@ def wanted_suspects(panels: Panels, blend: Blend) -> list[PairIds]:
 
 def table(
     formulation: Formulation, problem: Problem, seated: Collection[PairIds], count: int
-) -> Iterator[tuple[str, list[str], int, str, float, bool]]:
+) -> Iterator[tuple[object, ...]]:
     """Yields each paper's best eligible reviewers who are not assigned to it.
 
     Reviewers with spare capacity come first.
@@ -59,7 +60,9 @@ def table(
     order = np.lexsort((-scores, ~has_room[columns], rows))
     ranks = np.arange(1, len(order) + 1) - np.searchsorted(rows[order], rows[order])
     order, ranks = order[ranks <= count], ranks[ranks <= count].tolist()
-    details = scores[order].round(7).tolist(), has_room[columns[order]].tolist()
+    details = scores[order].astype(float).round(SCORE_DECIMALS).tolist(), has_room[columns[order]].tolist()
     entries = zip(formulation.pair_ids(pairs[order]), ranks, *details, strict=True)
     for (paper, reviewer), rank, score, room in entries:
-        yield paper, chairs.get(paper, []), rank, reviewer, score, room
+        title, name = snapshot.participants.papers[paper].title, committee[reviewer].name
+        conflict = "suspected" if (paper, reviewer) in snapshot.conflicts.suspected else ""
+        yield paper, chairs.get(paper, []), rank, reviewer, score, room, title, name, conflict

@@ -80,6 +80,11 @@ class Blend:
             scores[at] = self.rows(slice(row, row + 1))[0]
         return scores
 
+    def of_paper(self, row: int) -> tuple[Floats, dict[str, Floats]]:
+        """Returns one paper's blended scores, and each source's: (members,) each."""
+        values = {name: part(slice(row, row + 1))[0] for name, part in self._parts.items()}
+        return self._weighted(values) if values else np.zeros(self._shape[1]), values
+
     def parts(self, pairs: Ints) -> list[dict[str, float]]:
         """Returns each source's unweighted score for each of these sorted pair numbers."""
         return self.at(pairs)[1]

@@ -41,6 +41,7 @@ class AssignmentRequest:
     frozen: Collection[str] = ()  # papers that keep their seats and get no new ones
     seniors: SeniorOf = field(default_factory=dict)  # by area chair; kept where possible
     history: SeatHistory = field(default_factory=SeatHistory)
+    beside: str | None = None  # of a trial: the run that stays current
 
 
 @dataclass(frozen=True)

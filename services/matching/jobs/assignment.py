@@ -35,6 +35,12 @@ def run_assignment(work: Work, request: MatchingSettings) -> Done | Wait:
         settings = queries.settings(tx, work.scope, {"matching": request.chosen()}).matching
         if wait := inputs.wait_for_scores(tx, work):
             return wait
+    return match_afresh(work, settings)
+
+
+def match_afresh(work: Work, settings: MatchingSettings, beside: str | None = None) -> Done:
+    """Fills every seat to which nobody has a claim. With `beside`, the result is only a trial."""
+    with work.database.read() as tx:
         snapshot = load_snapshot(tx, work.scope, settings)
         read = inputs.store(tx, work)
         held, senior_of = _hidden_panels(tx, work, snapshot)
@@ -48,7 +54,7 @@ def run_assignment(work: Work, request: MatchingSettings) -> Done | Wait:
     kept = {pair for pair in kept if pair[0] not in frozen} | held
     closed = {paper.id for paper in snapshot.papers if paper.is_closed}
     senior_of = _seniors_among(snapshot, kept) | senior_of
-    wanted = AssignmentRequest(kept, frozen=frozen | closed, seniors=senior_of)
+    wanted = AssignmentRequest(kept, frozen=frozen | closed, seniors=senior_of, beside=beside)
     return assign(work, snapshot, settings, wanted, read, ValidationReport())
 
 

@@ -17,6 +17,7 @@ from peerage.shared.api.assignments import (
     Breach,
     Change,
     IntegrityFinding,
+    TrialSummary,
 )
 from peerage.shared.api.records import ROLES
 from peerage.shared.api.settings import MatchingSettings
@@ -51,7 +52,8 @@ def record(
 ) -> Done:
     """Summarises the panels, and returns the function that saves them as a run.
 
-    The run becomes the current assignment, unless it has a shortage and `allow_shortfall` is off.
+    The run becomes the current assignment, unless it is a trial, or has a shortage while
+    `allow_shortfall` is off.
     """
     reviewers, base = filled[0], request.base
     snapshot = reviewers.formulation.snapshot
@@ -78,6 +80,8 @@ def record(
         report.note(*gaps_of(tx, work.scope))
     held_back = snapshot.held_back(seats, settings, request.history)
     report.note(*seating.held_back_notices(held_back))
+    if held_back and fields["status"] == "optimal":
+        fields["status"] = "feasible"  # An assignment that breaks a firm rule is not the best one.
     gap = 0 if shortage or settings.is_drawn else fields.get("gap", 0)
     notices.warn_of_an_early_end(gap, budget, report)
     summary = AssignmentSummary(
@@ -109,9 +113,13 @@ def record(
 
     def save(tx: Tx) -> None:
         layered_on = summary.base if usable else None
-        runs.ASSIGNMENT.save(tx, work, summary, report.notices, blobs, basis, layered_on)
+        if request.beside:
+            trial = TrialSummary(**dict(summary), beside=request.beside)
+            runs.TRIAL.save(tx, work, trial, report.notices, blobs, basis)
+        else:
+            runs.ASSIGNMENT.save(tx, work, summary, report.notices, blobs, basis, layered_on)
         _save_pairs(tx, work.id, seats, parts, request, snapshot, layered_on)
-        if usable:
+        if usable and not request.beside:
             assignments.make_current(tx, work.scope.conference, work.id)
             _give_late_seats_a_date(tx, work.scope, summary.changes)
 

@@ -34,11 +34,12 @@ def summary_fields(
     problem, solved = reviewers.problem, reviewers.solved
     rows = problem.split(reviewers.pairs)[0]
     sums = np.bincount(rows, reviewers.scores, len(problem.demand)).astype(np.float64)
-    total = float(sums.sum())
+    total, sizes = float(sums.sum()), np.bincount(rows, minlength=len(sums))
     fields: dict[str, Any] = {
         "status": "feasible",
         "total": total,
         "worst_paper": sums[problem.demand > 0].min() if problem.demand.any() else None,
+        "weakest_fit": (sums[sizes > 0] / sizes[sizes > 0]).min() if len(rows) else None,
         "loads": _loads(reviewers),
         "area_chair_loads": _loads(chairs[0]) if chairs else {},
     }

@@ -93,6 +93,7 @@ def candidates(context: QueryContext, question: CandidatesQuery) -> Candidates:
     estimated = set[str]()
     if TEXT in blend.weights:
         estimated = estimated_among(formulation.snapshot, context.blobs, paper, named)
+    suspected = formulation.snapshot.conflicts.suspected.of_paper(paper)
     return Candidates(
         estimated_seats=[name for name in seated if name in estimated],
         open_seats=max(problem.remaining(pairs)[0][row], 0),
@@ -102,6 +103,7 @@ def candidates(context: QueryContext, question: CandidatesQuery) -> Candidates:
                 score=scores[column],
                 parts=parts[column],
                 is_estimated=formulation.members[column].id in estimated,
+                is_suspected=formulation.members[column].id in suspected,
                 load=load[column],
                 max_load=problem.max_load[column],
                 breaks=[rule for rule, members in breaks.items() if members[column]],

@@ -2,11 +2,13 @@
 
 from peerage.services.scoring.queries import explanation, lookup
 from peerage.shared.api.expertise import ExplanationQuery, Ranking, ScoreRequest, TopicsQuery
+from peerage.shared.api.panels import ClosestPublicationsQuery
 from peerage.shared.runtime.rpc import QueryHandlers
 
 HANDLERS: QueryHandlers = {
     Ranking: lookup.rank,
     ScoreRequest: lookup.table,
     ExplanationQuery: explanation.explain,
+    ClosestPublicationsQuery: explanation.closest_publications,
     TopicsQuery: explanation.topics,
 }

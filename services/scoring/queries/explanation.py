@@ -1,7 +1,7 @@
 """Explains a score by the reviewer's closest publications, and the words that count most."""
 
 import json
-from collections import Counter
+from collections import Counter, defaultdict
 
 import numpy as np
 import sqlalchemy as sa
@@ -18,20 +18,24 @@ from peerage.shared.api.expertise import (
     Topics,
     TopicsQuery,
 )
+from peerage.shared.api.panels import ClosestPublications, ClosestPublicationsQuery
+from peerage.shared.domain.ids import positions
 from peerage.shared.domain.texts import tfidf, words
-from peerage.shared.domain.texts.words import Words
+from peerage.shared.domain.texts.words import Counts, Words
 from peerage.shared.numerics.arrays import Floats
 from peerage.shared.records import corpus, queries
+from peerage.shared.records.conflicts import of_papers
 from peerage.shared.records.corpus import Document
 from peerage.shared.records.participants import participants_of
-from peerage.shared.results import runs
+from peerage.shared.results import runs, scores
 from peerage.shared.results.inputs import Inputs
 from peerage.shared.results.runs import StoredScores
 from peerage.shared.runtime.rpc import QueryContext
 from peerage.shared.storage import schema
-from peerage.shared.storage.database import Row
+from peerage.shared.storage.database import Row, rows_in
 
 _PUBLICATIONS, _WORDS = 5, 10
+_MOST_PDFS_READ = 300  # for one reply. With more, only titles and abstracts are compared.
 
 
 def explain(context: QueryContext, question: ExplanationQuery) -> Explanation:
@@ -45,12 +49,13 @@ def explain(context: QueryContext, question: ExplanationQuery) -> Explanation:
     counted = words.count_words(texts)
     _, run = lookup.source(context, question.run)
     vectors = _vectors(context, run, documents) if run else None
-    similarity = _word_similarity(counted) if vectors is None else vectors[1:] @ vectors[0]
+    similarity = _word_similarity(counted.counts) if vectors is None else vectors[1:] @ vectors[0]
     closest = np.argsort(-similarity, kind="stable")[: _PUBLICATIONS if texts[0].strip() else 0]
     rating = sa.select(schema.expertise.c.expertise).filter_by(conference_id=scope.conference)
     return Explanation(
         **pair,
         score=lookup.read(context, question.run, [question.paper], [question.reviewer])[0][0],
+        conflict=of_papers(tx, scope, [paper.id]).certainty((paper.id, question.reviewer)),
         model=run.summary.model if run else None,
         publications=[
             ClosePublication(**archive[at]._mapping, similarity=similarity[at])
@@ -61,6 +66,41 @@ def explain(context: QueryContext, question: ExplanationQuery) -> Explanation:
         words=_telling_words(context, run, counted, texts[0]) if run else [],
         self_assessment=tx.scalar(rating.filter_by(**pair)),
     )
+
+
+def closest_publications(
+    context: QueryContext, question: ClosestPublicationsQuery
+) -> ClosestPublications:
+    """Returns the publication that `explain` would list first, for many pairs at once."""
+    tx, scope = context.tx, context.scope
+    query = queries.included_publications(scope).order_by(schema.publications.c.key)
+    archives = defaultdict(list)
+    for row in rows_in(tx, query, "reviewer", {reviewer for _, reviewer in question.pairs}):
+        archives[row.reviewer].append((row, Document.of(row)))
+    active = participants_of(tx, scope).papers
+    pairs = [(paper, name) for paper, name in question.pairs if paper in active and name in archives]
+    papers = {paper: Document.of(active[paper]) for paper, _ in pairs}
+    published = (document for own in archives.values() for _, document in own)
+    documents = list({each.key: each for each in (*papers.values(), *published)}.values())
+    if not pairs:
+        return ClosestPublications(found=[])
+    run = scores.in_use(tx, scope)
+    vectors = _vectors(context, run, documents) if run else None
+    if vectors is None:
+        in_full = sum(bool(document.pdf) for document in documents) <= _MOST_PDFS_READ
+        texts = (corpus.full_text(tx, scope, d) if in_full else d.text for d in documents)
+        counts = words.count_words(texts).counts
+    row_of, found = positions(document.key for document in documents), []
+    for paper, name in pairs:
+        rows = [row_of[papers[paper].key], *(row_of[each.key] for _, each in archives[name])]
+        if vectors is None:
+            similarity = _word_similarity(counts[rows])
+        else:
+            similarity = vectors[rows[1:]] @ vectors[rows[0]]
+        closest, _ = archives[name][similarity.argmax()]
+        if similarity.max() > 0 and closest.title and papers[paper].text.strip():
+            found.append((paper, name, closest.title, closest.year))
+    return ClosestPublications(found=found)
 
 
 def topics(context: QueryContext, question: TopicsQuery) -> Topics:
@@ -101,9 +141,9 @@ def _has_changed(
     )
 
 
-def _word_similarity(counted: Words) -> Floats:
+def _word_similarity(counts: Counts) -> Floats:
     """Returns the cosine of the first document's tf-idf vector with each of the others'."""
-    weighted = tfidf.weighted(counted.counts)
+    weighted = tfidf.weighted(counts)
     return np.asarray(weighted[1:] @ weighted[[0]].toarray()[0])
 
 

@@ -26,7 +26,7 @@ def rank(context: QueryContext, question: Ranking) -> Page[RankedPair]:
     Conflicts are left out.
     """
     participants = participants_of(context.tx, context.scope)
-    conflicts = conflicts_of(context.tx, context.scope).kept_apart
+    conflicts = conflicts_of(context.tx, context.scope)
     if question.paper is not None:
         papers = [participants.paper(question.paper).id]
         reviewers = [
@@ -35,20 +35,20 @@ def rank(context: QueryContext, question: Ranking) -> Page[RankedPair]:
     else:
         papers = [paper for paper in participants.papers if paper not in question.hidden]
         reviewers = [participants.member(question.reviewer or "").id]
-    scores = read(context, question.run, papers, reviewers)
+    scores, left_out = read(context, question.run, papers, reviewers), conflicts.kept_apart
     ranked = sorted(
         (math.inf if score is None else -score, paper, reviewer)
         for paper, row in zip(papers, scores, strict=True)
         for reviewer, score in zip(reviewers, row, strict=True)
-        if (paper, reviewer) not in conflicts
+        if (paper, reviewer) not in left_out
     )
     if question.cursor:
-        last = cursors.decode(question.cursor, [_is_number, cursors.is_text, cursors.is_text])
+        last = cursors.decode(question.cursor, [cursors.is_number, cursors.is_text, cursors.is_text])
         ranked = [entry for entry in ranked if entry > last]
     page = ranked[: question.limit]
     return Page(
         items=[
-            RankedPair(paper=paper, reviewer=reviewer, score=None if key == math.inf else -key)
+            RankedPair(paper=paper, reviewer=reviewer, score=None if key == math.inf else -key, conflict=conflicts.certainty((paper, reviewer)))
             for key, paper, reviewer in page
         ],
         next_cursor=cursors.encode(page[-1]) if len(ranked) > len(page) else None,
@@ -95,7 +95,3 @@ def read(
     with ScoreMatrix.open(context.blobs, source(context, run)[0]) as matrix:
         rows = matrix.pick(papers, reviewers).tolist()
     return [[None if math.isnan(score) else score for score in row] for row in rows]
-
-
-def _is_number(value: object) -> bool:
-    return isinstance(value, float)

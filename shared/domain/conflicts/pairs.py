@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import chain, repeat
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -153,6 +153,12 @@ class Conflicts:
             for reviewer, evidence in own.items()
             if evidence.ground == Ground.AUTHOR
         }
+
+    def certainty(self, pair: PairIds) -> Literal["certain", "suspected"] | None:
+        """Returns how sure a pair's conflict is, or None if it has none."""
+        if pair in self.certain:
+            return "certain"
+        return "suspected" if pair in self.suspected else None
 
     def suspicions(self, paper: str, reviewer: str) -> list[Evidence]:
         """Returns every suspicion against a pair, whether it is cleared or not."""

@@ -74,6 +74,7 @@ _CHECKS: Mapping[str, Callable[[Tx, Scope, Blobs, AnyRun], Iterable[Flaw]]] = {
     Kind.EVALUATION: scores.flaws,
     Kind.ELICITATION: matching.of_elicitation,
     Kind.ASSIGNMENT: matching.of_assignment,
+    Kind.TRIAL: matching.of_assignment,
     Kind.AUDIT: matching.of_audit,
     Kind.DECISIONS: decisions.flaws,
     Kind.EXPORT: exports.flaws,

@@ -4,7 +4,6 @@ from collections.abc import Collection, Iterator
 from functools import cached_property
 from typing import Any
 
-from peerage.shared.api.jobs import Kind
 from peerage.shared.domain.affinity import BIDS, SUBJECTS, TEXT
 from peerage.shared.domain.panel_rules import distinct_fields
 from peerage.shared.domain.people import PairIds
@@ -16,7 +15,7 @@ from peerage.shared.results import run_settings, scores, seating
 from peerage.shared.results.flaws import Flaw
 from peerage.shared.results.inputs import differences
 from peerage.shared.results.matching_inputs import MatchingInputs
-from peerage.shared.results.runs import AnyRun, StoredAssignment
+from peerage.shared.results.runs import WITH_PANELS, AnyRun, StoredAssignment
 from peerage.shared.storage.blobs import Blobs
 from peerage.shared.storage.database import Tx
 
@@ -75,7 +74,7 @@ class _RelevantChanges:
     def __init__(self, tx: Tx, scope: Scope, blobs: Blobs, run: AnyRun, *, has_seats: bool) -> None:
         self._tx, self._scope, self._blobs = tx, scope, blobs
         self._settings = run.summary.settings
-        is_assignment = run.kind == Kind.ASSIGNMENT  # An audit has neither weights nor seniors.
+        is_assignment = run.kind in WITH_PANELS  # An audit has neither weights nor seniors.
         self._used = run.summary.weights if is_assignment else {}
         self._senior_of = run.summary.seniors if is_assignment else {}
         self._changes = MatchingInputs(tx, scope).since(blobs, run)

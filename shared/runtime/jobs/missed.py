@@ -8,7 +8,7 @@ from peerage.shared.runtime.jobs import State, specs
 from peerage.shared.storage.database import Query, Row, Tx
 from peerage.shared.storage.schema import jobs
 
-_ASSIGNING = Kind.ASSIGNMENT, Kind.SWAP, Kind.REFILL
+_ASSIGNING = Kind.ASSIGNMENT, Kind.SWAP, Kind.REFILL, Kind.ADOPTION
 _DECIDING = Kind.DECISIONS, Kind.OVERRIDE
 # The results that each kind of job starts from, besides the records.
 _STARTS_FROM: dict[str, list[Collection[Kind]]] = {

@@ -85,5 +85,9 @@ class FeaturesRequest(_Request):
     count: int  # without those that the user's cache has
 
 
+class Adoption(_Request):
+    trial: str
+
+
 class OverrideWithdrawal(_Request):
     paper: str

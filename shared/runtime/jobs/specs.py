@@ -24,6 +24,7 @@ from peerage.shared.api.settings import (
     ScoringSettings,
 )
 from peerage.shared.runtime.jobs.requests import (
+    Adoption,
     CheckPassRequest,
     ExtractionRequest,
     FeaturesRequest,
@@ -272,6 +273,29 @@ REFILL = _declare(
         writes=Data.ASSIGNMENT,
         run=Kind.ASSIGNMENT,
         holds_all_pairs=True,
+    )
+)
+TRIAL = _declare(
+    JobSpec(
+        Kind.TRIAL,
+        TypeAdapter(MatchingSettings),
+        "matching",
+        "trial.completed",
+        reads=Data.CONFLICTS | Data.SCORES | Data.ASSIGNMENT,
+        run=Kind.TRIAL,
+        holds_all_pairs=True,
+    )
+)
+ADOPTION = _declare(
+    JobSpec(
+        Kind.ADOPTION,
+        TypeAdapter(Adoption),
+        "matching",
+        "assignment.completed",
+        reads=Data.CONFLICTS | Data.ASSIGNMENT,
+        writes=Data.ASSIGNMENT,
+        run=Kind.ASSIGNMENT,
+        is_dispensable=lambda _: True,  # If it is refused, the assignment stands as it was.
     )
 )
 AUDIT = _declare(

@@ -10,6 +10,9 @@ from peerage.shared.domain.id_resolver import IdResolver
 from peerage.shared.errors import listed, shown
 from peerage.shared.files.spreadsheets import escape_formula, unescape_formula
 
+# A table of the last release has none of these, so a chair may have added a column of that name.
+_LABELS = "title", "name", "reviewer_names", "area_chair_names"
+
 Key = tuple[str, ...]  # a paper's id, with a reviewer's in assignment.csv; or a finding's id
 
 
@@ -37,17 +40,34 @@ def carry_over(earlier: EarlierTable, path: Path, own_columns: Collection[str] =
     header = header_of(path)
     own = set(map(spelling, (*header, *own_columns)))
     added = [at for at, name in enumerate(earlier.header) if spelling(name) not in own]
-    if not added:
+    labels = {spelling(name): header.index(name) for name in _LABELS if name in header}
+    written = set(map(spelling, own_columns))
+    alike = {
+        at: labels[spelling(name)]
+        for at, name in enumerate(earlier.header)
+        if spelling(name) in labels.keys() - written
+    }
+    if not (added or alike):
         return []
     with path.open(encoding="utf-8", newline="") as file:
         _, *rows = csv.reader(file)
     key_at = [header.index(name) for name in earlier.key_columns]
     keys = [tuple(unescape_formula(row[at]) for at in key_at) for row in rows]
     resolvers = [IdResolver.of(key[n] for key in keys) for n in range(len(key_at))]
+    entries = [
+        (tuple(ids.spelling_of(name) for ids, name in zip(resolvers, given, strict=True)), cells)
+        for given, cells in earlier.rows
+    ]
+    new = dict(zip(keys, rows, strict=True))
+    for at, ours in alike.items():  # It is kept too, unless it says what the new column does.
+        pairs = ((cells[at], new[key][ours]) for key, cells in entries if key in new)
+        if any(unescape_formula(cell) not in ("", unescape_formula(now)) for cell, now in pairs):
+            added.append(at)
+    if not added:
+        return []
     noun = "paper" if "paper" in earlier.key_columns else "finding"
     free, carried, left_over = set(keys), {}, []
-    for given, cells in earlier.rows:
-        key = tuple(ids.spelling_of(name) for ids, name in zip(resolvers, given, strict=True))
+    for key, cells in entries:
         if not any(values := [cells[at] for at in added]):
             continue
         if key in free:
@@ -57,7 +77,7 @@ def carry_over(earlier: EarlierTable, path: Path, own_columns: Collection[str] =
             row = " on ".join(filter(None, [*key[1:], f"{noun} {key[0]}"]))
             lost = ", ".join(f"{earlier.header[at]}: {cells[at]}" for at in added if cells[at])
             left_over.append(f"The new {path.name} has no row for what you wrote of {row} ({lost})")
-    names = [earlier.header[at] for at in added]
+    names = [f"your {earlier.header[at]}" if at in alike else earlier.header[at] for at in added]
     with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file)
         writer.writerow([*header, *map(escape_formula, names)])

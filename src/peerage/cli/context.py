@@ -14,6 +14,7 @@ from peerage.cli.options import Options
 from peerage.cli.out_folder import OutFolder
 from peerage.cli.terminal import say, say_warnings
 from peerage.client import ApiError, Client
+from peerage.client.api import Records
 from peerage.client.pending import Result
 from peerage.shared.api.results import AssignmentRun, DecisionsRun, Run
 
@@ -54,6 +55,10 @@ class Context:
         say_warnings((reason.message for reason in run.stale), "Stale")
         for label, text in summary.items():
             say(label, text)
+
+    def labels(self, kind: Records, field: str) -> dict[str, str]:
+        """Returns the papers' titles or the members' names, by id."""
+        return {each["id"]: each[field] for each in self.client.records(self.conference, kind)}
 
     def carry_over_columns(
         self, earlier: EarlierTable, name: str, own_columns: Collection[str] = ()

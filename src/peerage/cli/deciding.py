@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from peerage.cli import summaries
+from peerage.cli import added_columns, summaries
 from peerage.cli.connections import follow
 from peerage.cli.context import Context
 from peerage.cli.earlier_results import EarlierResults
@@ -51,10 +51,18 @@ def decide(context: Context) -> None:
             "Undecided",
             "to accept or reject a paper yourself, add it to the folder's overrides.csv",
         )
+    columns = added_columns.header_of(out.scratch / DECISIONS)
     if earlier and changes is not None:
-        context.carry_over_columns(earlier.tables[DECISIONS], DECISIONS)
-        write_csv(out.scratch / DECISION_CHANGES, ("paper", "before", "after"), changes)
+        written = earlier.history.decision_columns
+        context.carry_over_columns(earlier.tables[DECISIONS], DECISIONS, written)
+        titles = context.labels("papers", "title") if changes else {}
+        write_csv(
+            out.scratch / DECISION_CHANGES,
+            ("paper", "before", "after", "title"),
+            ((*change, titles.get(change[0])) for change in changes),
+        )
         say("Changes", f"{counted(len(changes), 'decision')}, in {DECISION_CHANGES}")
+    out.history.decision_columns = columns
     out.history.decisions = {row.paper: (row.decision, row.tier or "") for row in rows}
     context.hand_on("decisions", run)
 

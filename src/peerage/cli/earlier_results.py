@@ -1,6 +1,7 @@
 """Reading the results in --since, and finding the chair's hand edits in them."""
 
 import math
+import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,7 +23,7 @@ from peerage.shared.domain.fields import keyword
 from peerage.shared.domain.id_resolver import IdResolver
 from peerage.shared.domain.ids import natural_key
 from peerage.shared.domain.people import PairIds
-from peerage.shared.errors import BadInputError, Fault, Place, ValidationReport, listed
+from peerage.shared.errors import BadInputError, Fault, Place, ValidationReport, listed, shown
 from peerage.shared.files.spreadsheets import unescape_formula
 from peerage.shared.notices import FileNotice
 
@@ -111,7 +112,7 @@ def read(
     found, seniors, tiers = {}, {}, {}
     if ASSIGNMENT in present:
         seats = history.assignment
-        columns = Columns(("paper", "reviewer"), ("role", "score"), others=True)
+        columns = Columns(("paper", "reviewer"), ("role", "score", "name"), others=True)
         rows, found[ASSIGNMENT] = read_table(folder / ASSIGNMENT, columns, encoding, report)
         pairs = _pairs(rows, seats, report)
         seniors = _seniors(folder / SENIORS, encoding, report)
@@ -171,12 +172,25 @@ def _pairs(
         score = _number(row.get("score", "")) if key in written or not written else None
         if score is None and key in written:
             score = 0.0  # No score would mark the pair as added by hand.
+        if key in written and _is_another_name(row.get("name", ""), seats.names.get(key[1], "")):
+            report.fault(
+                place,
+                "name",
+                f"is {shown(row['name'])}, but {key[1]} is {seats.names[key[1]]}. To give the seat "
+                "to somebody else, type their id under `reviewer`",
+            )
         role = row.get("role") or None
         try:
             pairs[key] = EarlierPair(paper=key[0], reviewer=key[1], role=role, score=score)
         except ValidationError as invalid:
             report.invalid(place, invalid)
     return list(pairs.values())
+
+
+def _is_another_name(cell: str, written: str) -> bool:
+    """Returns whether a name was typed over. A spreadsheet may only have garbled its accents."""
+    typed, own = (set(re.findall("[a-z]{3,}", text.lower())) for text in (cell, written))
+    return bool(typed and own) and not (typed <= own or own <= typed)
 
 
 def _seniors(path: Path, encoding: str | None, report: ValidationReport) -> dict[str, str]:

@@ -62,6 +62,7 @@ class WrittenAssignment(BaseModel):
     written: list[PairIds] = []
     taken_off: list[PairIds] = []  # by hand, at any time since the last fresh match
     columns: list[str] = []
+    names: dict[str, str] = {}  # by member
     seniors: list[str] = []  # the ids of the senior area chairs
     conference: str | None = None
     run: str | None = None
@@ -80,6 +81,7 @@ class History(BaseModel):
     inheritance: Inheritance = Inheritance()
     assignment: WrittenAssignment = WrittenAssignment()
     decisions: dict[str, tuple[str, str]] = {}  # by paper: the decision and the tier, as written
+    decision_columns: list[str] = []  # of decisions.csv, as written
     findings: dict[str, WrittenFinding] = {}  # by id: as written, with all earlier dismissals
     acknowledged: set[str] = set()  # the ids of the notices that are not printed again
 

@@ -8,13 +8,13 @@ from peerage.cli.connections import follow
 from peerage.cli.context import Context
 from peerage.cli.earlier_results import EarlierResults
 from peerage.cli.history import WrittenAssignment
-from peerage.cli.result_files import ASSIGNMENT, CHANGES, SENIORS, write_models
+from peerage.cli.result_files import ASSIGNMENT, CHANGES, PANELS, SENIORS, write_csv
 from peerage.cli.terminal import say, say_warnings
 from peerage.client import BadInputError, Client
 from peerage.shared.api.assignments import Change
 from peerage.shared.api.results import AssignmentRun
 from peerage.shared.domain.people import PairIds
-from peerage.shared.errors import as_faults
+from peerage.shared.errors import as_faults, counted
 from peerage.shared.files.spreadsheets import unescape_formula
 
 INFEASIBLE = 3
@@ -82,8 +82,11 @@ def match(context: Context, expected: str | None) -> int:
             out.history.assignment = WrittenAssignment()
         return INFEASIBLE
     context.save_results(run, summaries.assignment(run), "matching")
+    _tell_of_concerns(out.scratch / PANELS)
+    seats = _seats_in(out.scratch / ASSIGNMENT)
     out.history.assignment = WrittenAssignment(
-        written=_pairs_in(out.scratch / ASSIGNMENT),
+        written=list(seats),
+        names={reviewer: name for (_, reviewer), name in seats.items() if name},
         taken_off=sorted(earlier.taken_off) if earlier else [],
         columns=added_columns.header_of(out.scratch / ASSIGNMENT),
         seniors=sorted(set(run.seniors.values())),
@@ -96,12 +99,26 @@ def match(context: Context, expected: str | None) -> int:
     return 0
 
 
+def _tell_of_concerns(table: Path) -> None:
+    if table.is_file():  # An older server writes none.
+        with table.open(encoding="utf-8", newline="") as file:
+            troubled = sum(bool(row["concerns"]) for row in csv.DictReader(file))
+        where = f"{counted(troubled, 'panel')} with a concern, listed first in {PANELS}"
+        say("Panels", where if troubled else "none has a concern")
+
+
 def _save_changes(context: Context, earlier: EarlierResults, run: AssignmentRun) -> None:
     """Carries the chair's edits over to a refilled assignment, and writes changes.csv."""
     context.carry_over_columns(earlier.tables[ASSIGNMENT], ASSIGNMENT, earlier.assignment.columns)
     if earlier.has_edited_seats:
         context.out.with_edits.add(ASSIGNMENT)
-    write_models(context.out.scratch / CHANGES, Change, run.changes)
+    titles = context.labels("papers", "title") if run.changes else {}
+    names = context.labels("reviewers", "name") if run.changes else {}
+    write_csv(
+        context.out.scratch / CHANGES,
+        [*Change.model_fields, "title", "name"],
+        ([*dict(c).values(), titles.get(c.paper), names.get(c.reviewer)] for c in run.changes),
+    )
     say("Changes", f"{summaries.changes(run)}, in {CHANGES}")
     has_removals = earlier.taken_off or any(c.change == "removed" for c in run.changes)
     sent = context.inheritance.exported.get(context.options.export)
@@ -114,8 +131,12 @@ def _pairs(client: Client, run: AssignmentRun) -> list[PairIds]:
     return [(pair.paper, pair.reviewer) for pair in client.pairs(run)]
 
 
-def _pairs_in(table: Path) -> list[PairIds]:
-    """Returns the pairs of an assignment.csv that was just downloaded."""
+def _seats_in(table: Path) -> dict[PairIds, str]:
+    """Returns the pairs of an assignment.csv that was just downloaded, each with its name."""
     with table.open(encoding="utf-8", newline="") as file:
-        _header, *rows = csv.reader(file)
-    return [(unescape_formula(row[0]), unescape_formula(row[1])) for row in rows]
+        header, *rows = csv.reader(file)
+    has_names = header[-1] == "name"  # An older server writes none.
+    return {
+        (unescape_formula(row[0]), unescape_formula(row[1])): row[-1] if has_names else ""
+        for row in rows
+    }

@@ -10,6 +10,7 @@ from peerage.shared.api.extensions import PLATFORMS
 from peerage.shared.files.spreadsheets import csv_chunks
 
 ASSIGNMENT, SENIORS, DECISIONS = "assignment.csv", "seniors.csv", "decisions.csv"
+PANELS = "panels.csv"
 CHANGES, DECISION_CHANGES = "changes.csv", "decision-changes.csv"
 IMPORT_CHANGES, FOUND_CONFLICTS = "import-changes.csv", "found-conflicts.csv"
 _OF_ASSIGNMENTS = [name for each in PLATFORMS.values() for name in each.assignment_files.split()]
@@ -29,7 +30,7 @@ ALWAYS = {
     "scoring": ["scores.npz", "scores.json"],
     "evaluation": ["evaluation.json"],
     "elicitation": ["elicitation.csv", "elicitation.json"],
-    "matching": [ASSIGNMENT, "assignment.json", "integrity.csv"],
+    "matching": [ASSIGNMENT, PANELS, "assignment.json", "integrity.csv"],
     "audit": ["audit.json"],
     "letters": [LETTERS],
     "progress": ["owed.csv", "attention.csv"],

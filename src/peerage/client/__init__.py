@@ -47,6 +47,8 @@ from peerage.shared.api.integration import Webhook
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.letters import Letter, MailingStatus
 from peerage.shared.api.notices import NoticeGroup, NoticeItem
+from peerage.shared.api.panels import BestSwap, Panel, PanelConcern, PanelSeat
+from peerage.shared.api.results import TrialRun
 from peerage.shared.api.problems import Problem
 from peerage.shared.api.progress import OwedReview, PaperInNeed, Progress
 from peerage.shared.api.questions import Answered, OpenQuestion, Same
@@ -215,6 +217,7 @@ __all__ = [
     "TellingWord",
     "UnavailableError",
     "Undo",
+"TrialRun", "BestSwap", "Panel", "PanelConcern", "PanelSeat",
     "UntoldTable",
     "Variances",
     "Visit",

@@ -28,6 +28,7 @@ from peerage.shared.api.expertise import Explanation, RankedPair, ScoreTable
 from peerage.shared.api.findings import Finding, Outcome
 from peerage.shared.api.integration import Webhook
 from peerage.shared.api.letters import Letter, MailingStatus
+from peerage.shared.api.panels import Panel
 from peerage.shared.api.progress import Progress
 from peerage.shared.api.questions import Answered, OpenQuestion, Same
 from peerage.shared.api.resources import Conference, DblpNamesake, Inventory, Job, Platform, Saved
@@ -45,6 +46,7 @@ from peerage.shared.api.results import (
     Mailing,
     Run,
     ScoresRun,
+    TrialRun,
 )
 from peerage.shared.files.disk import file_chunks
 
@@ -283,6 +285,14 @@ class Client:
         """Starts assigning reviewers to papers."""
         return self._start(AssignmentRun, path(conference, "assignments"), json=settings)
 
+    def trial(self, conference: str, **changes: Any) -> Pending[TrialRun]:
+        """Starts assigning with these changes to the current run's settings. That run stays."""
+        return self._start(TrialRun, path(conference, "trials"), json=changes)
+
+    def adopt(self, trial: TrialRun) -> Pending[AssignmentRun]:
+        """Starts making a trial current. Refused if the assignment has changed since the trial."""
+        return self._start(AssignmentRun, path(trial.conference, "trials", trial.id, "adopt"))
+
     def refill(self, conference: str, **request: Any) -> Pending[AssignmentRun]:
         """Starts filling the open seats of an assignment.
 
@@ -496,8 +506,8 @@ class Client:
         """Returns a run again, with today's `stale`."""
         return self._run(run.conference, type(run), run.id)
 
-    def compare(self, before: AssignmentRun, after: AssignmentRun) -> Comparison:
-        """Returns what changed from one assignment to another."""
+    def compare(self, before: AssignmentRun | TrialRun, after: AssignmentRun | TrialRun) -> Comparison:
+        """Returns what changed from one assignment or trial to another."""
         url = path(after.conference, "assignments", after.id, "changes")
         return self._get(Comparison, url, since=before.id)
 
@@ -510,13 +520,17 @@ class Client:
             return self._get(Progress, url)
         return self._post(Progress, url, json={"pairs": list(pairs)})
 
+    def panels(self, run: AssignmentRun, **filters: Any) -> Iterator[Panel]:
+        """Yields each paper's panel, the worst first. It takes `paper` and `with_concerns`."""
+        return self._list(Panel, path(run.conference, "assignments", run.id, "panels"), **filters)
+
     def candidates(self, run: AssignmentRun, paper: str, **options: str | int) -> list[Candidate]:
         """Returns who else could review a paper. It takes `replacing` and `limit`."""
         url = path(run.conference, "assignments", run.id, "papers", paper, "candidates")
         return self._get(Candidates, url, **options).items
 
-    def pairs(self, run: AssignmentRun | ElicitationRun, **filters: str) -> Iterator[AssignedPair]:
-        kind = "assignments" if isinstance(run, AssignmentRun) else "elicitations"
+    def pairs(self, run: AssignmentRun | TrialRun | ElicitationRun, **filters: str) -> Iterator[AssignedPair]:
+        kind = _collection_of(type(run))
         return self._list(AssignedPair, path(run.conference, kind, run.id, "pairs"), **filters)
 
     def decisions(self, run: DecisionsRun) -> Iterator[PaperDecision]:
@@ -543,8 +557,7 @@ class Client:
         return target
 
     def _run(self, conference: str, kind: type[Result], run: str) -> Result:
-        [collection] = (each.path for each in COLLECTIONS.values() if each.model is kind)
-        return self._get(kind, path(conference, collection, run))
+        return self._get(kind, path(conference, _collection_of(kind), run))
 
     def _upload(self, url: str, file: Path | str, **params: str) -> Pending[ImportRun]:
         upload = "application/octet-stream", lambda: file_chunks(Path(file))
@@ -566,6 +579,11 @@ class Client:
 def path(conference: str, *segments: str) -> str:
     """Returns the URL path of something in a conference, with each segment escaped."""
     return _url("conferences", conference, *segments)
+
+
+def _collection_of(kind: type[Run]) -> str:
+    [collection] = (each.path for each in COLLECTIONS.values() if each.model is kind)
+    return collection
 
 
 def _of_mailing(mailing: Mailing, *segments: str) -> str:
