@@ -1,4 +1,4 @@
-"""The settings for due dates, and for the letters that a conference writes."""
+"""The settings for due dates, for the meeting, and for the letters that a conference writes."""
 
 from typing import Annotated, Self
 
@@ -23,6 +23,12 @@ class DateSettings(Section):
     rebuttal_starts: Deadline = ""
     late_seat_days: int = Field(
         7, ge=0, le=365, description="The least time for a seat that a swap or a refill gives."
+    )
+
+
+class MeetingSettings(Section):
+    agenda_length: int = Field(
+        20, ge=0, le=100_000, description="How many papers to discuss, but at least the undecided."
     )
 
 

@@ -52,6 +52,18 @@ class ScoreRequest(ServiceQuery[ScoreTable]):
     run: Id | None = Field(None, description="A scores run. By default the current scores.")
 
 
+class Cover(BaseModel):
+    reviewers: list[float]  # for each group of papers
+
+
+class CoverQuery(ServiceQuery[Cover]):
+    """Asks how many reviewers are most at home in each of these groups of papers."""
+
+    service: ClassVar = "scoring"
+
+    groups: list[list[str]]
+
+
 class ClosePublication(BaseModel):
     key: str
     title: str = Field(examples=["Moss Kernels"])

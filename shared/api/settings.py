@@ -15,7 +15,7 @@ from pydantic import (
 )
 
 from peerage.shared.api.base import example
-from peerage.shared.api.calendar_settings import DateSettings, LetterSettings
+from peerage.shared.api.calendar_settings import DateSettings, LetterSettings, MeetingSettings
 from peerage.shared.api.extensions import (
     INITIAL_MODELS,
     InitialModel,
@@ -470,6 +470,7 @@ class Settings(Section):
     elicitation: ElicitationSettings = ElicitationSettings()
     matching: MatchingSettings = MatchingSettings()
     decisions: DecisionSettings = DecisionSettings()
+    meeting: MeetingSettings = MeetingSettings()
     dates: DateSettings = DateSettings()
     letters: LetterSettings = LetterSettings()
     export: ExportSettings = ExportSettings()

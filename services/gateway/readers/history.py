@@ -111,6 +111,15 @@ def run_ids(tx: Tx, conference: str, kind: Kind) -> list[str]:
     return list(tx.scalars(runs.SPECS[kind].select(conference).with_only_columns(schema.runs.c.id)))
 
 
+def import_of(tx: Tx, conference: str, upload: str, after: str) -> str | None:
+    """Returns the id of the job that imported an upload after it was checked, if any did."""
+    job = schema.jobs.c
+    query = sa.select(job.id, job.request).filter_by(conference_id=conference, kind=Kind.IMPORT)
+    query = query.filter_by(state=State.SUCCEEDED).where(job.id > after).order_by(job.id)
+    same = tx.execute(query.where(job.request["upload"].as_string() == upload))
+    return next((row.id for row in same if not row.request.get("dry_run")), None)
+
+
 def exports(tx: Tx, conference: str, most: int) -> list[StoredExport]:
     """Returns the latest exports that recorded which seats they sent."""
     latest = map(runs.of_row, tx.execute(runs.EXPORT.select(conference).limit(most)))

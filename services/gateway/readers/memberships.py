@@ -1,6 +1,7 @@
 """An account's roles and papers on committees, which it has through its e-mail address."""
 
 import json
+from typing import NamedTuple
 
 import sqlalchemy as sa
 
@@ -13,36 +14,67 @@ from peerage.shared.domain.scope import Scope
 from peerage.shared.identity.keys import Caller
 from peerage.shared.records import queries
 from peerage.shared.records.conflicts import of_members
+from peerage.shared.records.pairs import declines
 from peerage.shared.records.participants import participants_of
 from peerage.shared.results import assignments, layers, runs
 from peerage.shared.storage.database import Row, Tx
-from peerage.shared.storage.schema import addresses, conferences, conflicts, reviewers
+from peerage.shared.storage.schema import (
+    accounts,
+    addresses,
+    conferences,
+    conflicts,
+    organisations,
+    reviewers,
+)
 
 SELF_DECLARED = "declared it themselves"  # how the reason of a member's own conflict starts
 
 
+class Host(NamedTuple):
+    """What an invitation's page says of it."""
+
+    organisation: str
+    inviter: str  # empty for the operator
+    entries: list[Row]  # the invited address's, on committees
+    is_reset: bool
+
+
+def host_of(tx: Tx, invitation: Row) -> Host:
+    ours = {"organisation_id": invitation.organisation_id}
+    name = sa.select(organisations.c.name).filter_by(id=invitation.organisation_id)
+    inviter = tx.execute(accounts.select().filter_by(**ours, id=invitation.owner_id)).first()
+    return Host(
+        tx.execute(name).scalar_one(),
+        f"{inviter.name} ({inviter.email})" if inviter else "",
+        _of_address(tx, invitation.organisation_id, invitation.email),
+        bool(tx.execute(accounts.select().filter_by(**ours, email=invitation.email)).first()),
+    )
+
+
 def of_account(tx: Tx, caller: Caller) -> list[Row]:
-    """Returns the committee entries that list the account's address, the newest conference first.
+    return _of_address(tx, caller.organisation, caller.email) if caller.email else []
+
+
+def _of_address(tx: Tx, organisation: str, address: str) -> list[Row]:
+    """Returns the committee entries that list an address, the newest conference first.
 
     If several people on one committee list the address, it counts for whoever had it first.
     """
-    if not caller.email:
-        return []
-    ours = {"organisation_id": caller.organisation}
-    person = tx.scalar(sa.select(addresses.c.person_id).filter_by(**ours, address=caller.email))
+    ours = {"organisation_id": organisation}
+    person = tx.scalar(sa.select(addresses.c.person_id).filter_by(**ours, address=address))
     query = sa.select(reviewers, conferences.c.name.label("conference_name")).join(conferences)
     # Aliases are searched as JSON text, which matches too much; the rows are checked again below.
     may_list_it = sa.or_(
-        reviewers.c.email == caller.email,
-        sa.func.lower(reviewers.c.id) == caller.email,
-        sa.cast(reviewers.c.aliases, sa.Text).contains(json.dumps(caller.email), autoescape=True),
+        reviewers.c.email == address,
+        sa.func.lower(reviewers.c.id) == address,
+        sa.cast(reviewers.c.aliases, sa.Text).contains(json.dumps(address), autoescape=True),
         reviewers.c.person_id == person,
     )
     query = query.filter_by(**ours).where(may_list_it)
     rows = [
         row
         for row in tx.execute(query.order_by(conferences.c.id.desc(), reviewers.c.id))
-        if caller.email in addresses_of(row.id, row.email, row.aliases)
+        if address in addresses_of(row.id, row.email, row.aliases)
     ]
     own_in = {row.conference_id for row in rows if row.person_id == person}
     return [row for row in rows if row.person_id == person or row.conference_id not in own_in]
@@ -58,6 +90,16 @@ def chaired_papers(tx: Tx, scope: Scope, caller: Caller) -> list[str]:
     current = runs.ASSIGNMENT.current(tx, scope.conference)
     pairs = _pairs(tx, scope, caller, [current.id] if current else [], "area_chair", SENIOR)
     return list(dict.fromkeys(paper for paper, _ in pairs))
+
+
+def seats_to_review(tx: Tx, scope: Scope, caller: Caller) -> list[tuple[str, str]]:
+    """Returns the account's seats in the current assignment, but none that may be in conflict."""
+    current = runs.ASSIGNMENT.current(tx, scope.conference)
+    if not (seats := _pairs(tx, scope, caller, [current.id] if current else [], "reviewer")):
+        return []
+    suspected = of_members(tx, scope, {member for _, member in seats}).suspected
+    given_up = declines(tx, scope)
+    return [seat for seat in seats if seat not in suspected and seat not in given_up]
 
 
 def as_area_chair(tx: Tx, scope: Scope, caller: Caller, paper: str) -> str | None:

@@ -93,6 +93,7 @@ SETTINGS = {
     "tiers": Term("Tiers", "Shares of the accepted papers, from the top. The rest are posters."),
     "extra_reviews": Term("Further reviews to plan", "For a second phase, where they matter most."),
     "min_reviews": Term("Fewest reviews", "A paper with fewer is put up for discussion."),
+    "agenda_length": Term("Papers to discuss", "As many as the meeting has time for."),
     "decision_names": Term("Names of decisions", "What your platform calls each, for exports."),
 }
 
@@ -137,6 +138,7 @@ LETTERS = {
 OUTCOMES = {"accept": "accepted", "reject": "rejected", "undecided": "undecided"}
 FILES = {
     "report.html": "The report, to read or to hand on",
+    "closing-report.html": "The closing report, which names nobody and can be published",
     "found-conflicts.csv": "Every conflict, with its evidence",
     "findings.csv": "What the checks have found in the submissions and reviews",
     "findings.html": "The open findings with their evidence, to read or to hand on",
@@ -197,7 +199,7 @@ COLUMNS = sorted(
 )
 _OF_GROUP = {"group_max": "Most of the group", "group_min": "Fewest of the group"}
 _SETTING = re.compile(
-    r"`(?:(?:checks|dates|letters|matching|decisions|scoring|conflicts|export)\.)?([^`]+)`"
+    r"`(?:(?:checks|dates|meeting|letters|matching|decisions|scoring|conflicts|export)\.)?([^`]+)`"
 )
 # What mends a notice: the label of its link, and the page that the link leads to.
 ACTIONS = {

@@ -3,8 +3,10 @@
 from typing import Annotated, Any
 
 from fastapi import Query, Response
+from fastapi.responses import HTMLResponse
 
 from peerage.services.gateway.actions import revisions, stages
+from peerage.services.gateway.http import meeting_files, transfers
 from peerage.services.gateway.http.access import ScopeDep, ScreenDep
 from peerage.services.gateway.http.paths import PathId
 from peerage.services.gateway.reporting import decision_tables
@@ -87,3 +89,11 @@ def _add_route(table: DecisionTable) -> None:
 
 for _table in decision_tables.ALL:
     _add_route(_table)
+
+
+router.get("/agenda.csv", **transfers.SENDS_CSV)(meeting_files.download_agenda)
+router.get("/platform-differences.csv", **transfers.SENDS_CSV)(
+    meeting_files.download_platform_differences
+)
+router.get("/sheets.html", response_class=HTMLResponse)(meeting_files.get_sheets)
+router.get("/closing-report.html", response_class=HTMLResponse)(meeting_files.get_closing_report)

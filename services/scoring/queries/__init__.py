@@ -1,12 +1,19 @@
 """The scoring service's queries, which the gateway calls while a user waits."""
 
-from peerage.services.scoring.queries import explanation, lookup
-from peerage.shared.api.expertise import ExplanationQuery, Ranking, ScoreRequest, TopicsQuery
+from peerage.services.scoring.queries import cover, explanation, lookup
+from peerage.shared.api.expertise import (
+    CoverQuery,
+    ExplanationQuery,
+    Ranking,
+    ScoreRequest,
+    TopicsQuery,
+)
 from peerage.shared.runtime.rpc import QueryHandlers
 
 HANDLERS: QueryHandlers = {
     Ranking: lookup.rank,
     ScoreRequest: lookup.table,
+    CoverQuery: cover.cover,
     ExplanationQuery: explanation.explain,
     TopicsQuery: explanation.topics,
 }

@@ -1,13 +1,21 @@
 """The decisions stage of a command, and what has changed since the decisions in --since."""
 
 from collections.abc import Iterable
+from http import HTTPStatus
 
 from peerage.cli import summaries
 from peerage.cli.connections import follow
 from peerage.cli.context import Context
 from peerage.cli.earlier_results import EarlierResults
-from peerage.cli.result_files import DECISION_CHANGES, DECISIONS, write_csv
+from peerage.cli.result_files import (
+    CLOSING_REPORT,
+    DECISION_CHANGES,
+    DECISIONS,
+    FOR_THE_MEETING,
+    write_csv,
+)
 from peerage.cli.terminal import say
+from peerage.client import ApiError
 from peerage.client.api import path as url_of
 from peerage.shared.api.decisions import PaperDecision
 from peerage.shared.domain.id_resolver import IdResolver
@@ -46,6 +54,13 @@ def decide(context: Context) -> None:
     if earlier and earlier.decisions is not None:
         changes = _changes(earlier.decisions, rows)
     context.save_results(run, summaries.decisions(run), "decisions")
+    for name in FOR_THE_MEETING:
+        client.download_current(context.conference, name, out.scratch)
+    try:
+        client.download_current(context.conference, CLOSING_REPORT, out.scratch)
+    except ApiError as refusal:
+        if refusal.problem.status != HTTPStatus.FORBIDDEN:  # as it is if a paper is hidden
+            raise
     if run.undecided:
         say(
             "Undecided",

@@ -22,6 +22,8 @@ FOR_PUSH = {"matching": "push-assignment.json", "decisions": "push-decisions.jso
 OLD_SEATS = "seats.json"  # Only the last release wrote it. history.json has taken its place.
 
 PAPERS, REVIEWERS = "papers.csv", "reviewers.csv"
+FOR_THE_MEETING = "agenda.csv", "sheets.html", "platform-differences.csv"
+CLOSING_REPORT = "closing-report.html"
 OF_CONFERENCE = PAPERS, REVIEWERS, REPORT
 # By stage: the files that it writes whenever it succeeds.
 ALWAYS = {
@@ -35,7 +37,7 @@ ALWAYS = {
     "progress": ["owed.csv", "attention.csv"],
     "decisions": [
         *(DECISIONS, "decisions.json", "decisions.xlsx"),
-        *("discussion.csv", "calibrated_reviews.csv", "biases.csv"),
+        *("discussion.csv", "calibrated_reviews.csv", "biases.csv", *FOR_THE_MEETING),
     ],
 }
 # By stage: files that it may not write. Old ones are removed, or they would pass for the new run's.
@@ -49,7 +51,10 @@ SOMETIMES = {
         # be uploaded along with the new assignment.
         *_OF_DECISIONS,
     ],
-    "decisions": [*(DECISION_CHANGES, NEXT_PHASE, FOR_PUSH["decisions"]), *_OF_DECISIONS],
+    "decisions": [
+        *(DECISION_CHANGES, NEXT_PHASE, CLOSING_REPORT, FOR_PUSH["decisions"]),
+        *_OF_DECISIONS,
+    ],
 }
 ALL = {
     *(*OF_CONFERENCE, IMPORT_CHANGES, FOUND_CONFLICTS, QUESTIONS),

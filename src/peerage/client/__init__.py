@@ -19,7 +19,12 @@ from peerage.shared.api.assignments import (
     SwapVerdict,
 )
 from peerage.shared.api.base import Histogram
-from peerage.shared.api.calendar_settings import DateSettings, LetterSettings, LetterTemplate
+from peerage.shared.api.calendar_settings import (
+    DateSettings,
+    LetterSettings,
+    LetterTemplate,
+    MeetingSettings,
+)
 from peerage.shared.api.conflicts import Doubts, FoundConflict, Moved
 from peerage.shared.api.decisions import (
     CalibratedReview,
@@ -169,6 +174,7 @@ __all__ = [
     "Mailing",
     "MailingStatus",
     "MatchingSettings",
+    "MeetingSettings",
     "MetaReview",
     "ModelMerit",
     "Moved",

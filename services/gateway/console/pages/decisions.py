@@ -11,10 +11,13 @@ from peerage.services.gateway.console.toolkit.routes import OrganizerRoute, rout
 from peerage.services.gateway.http.access import ScopeDep, ViewerDep
 from peerage.services.gateway.http.paths import PathId
 from peerage.services.gateway.readers import results
-from peerage.services.gateway.reporting import decision_tables, report, run_views
+from peerage.services.gateway.reporting import decision_tables, plots, report, run_views
+from peerage.services.gateway.reporting.plots import Plot
+from peerage.shared.api.decisions import DecisionsSummary
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.settings import DecisionSettings
 from peerage.shared.domain.names import fold
+from peerage.shared.domain.scope import Scope
 from peerage.shared.records import queries
 from peerage.shared.records.participants import participants_of
 
@@ -33,20 +36,24 @@ def show_decisions(
     discuss: str = "",
     decision: str = "",
     track: str = "",
+    low: float = 0,
+    high: float = 100,
 ) -> Response:
     to_discuss = discuss not in ("", "false", "0")
     with page.read() as tx:
         run = run_views.latest(tx, viewer, Kind.DECISIONS)
         settings = run.settings if run else queries.settings(tx, scope, {}).decisions
         tracks = choosing.tracks(participants_of(tx, scope).papers.values())
-        plots = report.decision_plots(tx, run, viewer.screen) if run else None
+        pictures = report.decision_plots(tx, run, viewer.screen) if run else {}
         if run:
+            pictures[next(iter(pictures))] = around_the_cut_off(scope, run)
             table = decision_tables.DISCUSSION if to_discuss else decision_tables.RANKING
             rows = [
                 row
                 for row in results.ranking(tx, viewer, run.id, table)
                 if decision in ("", row.decision, row.tier, row.override and "override")
                 if not track or fold(track) == fold(row.track)
+                if (low, high) == (0, 100) or (row.reviews and low <= row.score_index <= high)
             ]
             listing.load(rows, [*table.order, *_SORTS, "decision"], ["paper", "title", "track"])
     return page.render(
@@ -55,9 +62,18 @@ def show_decisions(
         run=run,
         settings=settings,
         listing=listing,
-        decision_plots=plots,
+        decision_plots=pictures,
+        span=None if (low, high) == (0, 100) else (low, high),
         discuss=to_discuss,
         tracks=tracks,
+    )
+
+
+def around_the_cut_off(scope: Scope, run: DecisionsSummary) -> Plot:
+    """Returns the histogram of the score indexes, whose bars lead to their papers."""
+    plot = plots.histogram(run.score_indexes, "Score index", "Papers", run.threshold)
+    return plot.linked(
+        lambda bar: f"{url(scope, 'decisions')}?low={bar.low!r}&high={bar.high!r}#ranking"
     )
 
 

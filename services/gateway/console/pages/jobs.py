@@ -17,12 +17,25 @@ from peerage.services.gateway.http.access import ScopeDep, ViewerDep
 from peerage.services.gateway.http.paths import PathId
 from peerage.services.gateway.readers import history
 from peerage.services.gateway.reporting import job_views
+from peerage.shared.api.jobs import Kind
 from peerage.shared.api.resources import Job
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import NotFoundError
 
 organizers = router_for(OrganizerRoute)
 members = router_for(MemberRoute, "/jobs/{job}")
+
+# By the kind of job: the page of its result, under its conference's, with a place for its id.
+_RESULTS = {
+    Kind.IMPORT: "import?run={}",
+    Kind.CHECK: "findings",
+    Kind.EXPORT: "exports",
+    **dict.fromkeys((Kind.HARVEST, Kind.SCORES, Kind.ELICITATION), "expertise"),
+    **dict.fromkeys((Kind.ASSIGNMENT, Kind.REFILL, Kind.SWAP), "assignment?run={}"),
+    **dict.fromkeys((Kind.DECISIONS, Kind.OVERRIDE), "decisions"),
+    **dict.fromkeys((Kind.EVALUATION, Kind.AUDIT), "report.html"),
+    **dict.fromkeys((Kind.LETTERS, Kind.REMINDERS), "letters/{}"),
+}
 
 
 @organizers.get("/conferences/{conference}/jobs")
@@ -46,7 +59,8 @@ def show_job(job: PathId, page: PageDep, then: str = "") -> Response:
     with page.read() as tx:
         found = history.jobs(tx, page.context.viewer(tx, scope), id=job)
     name = found[0].name if found else job_view.kind.capitalize()
-    return page.render("job", scope, job=job_view, name=name, then=then)
+    result = _RESULTS.get(job_view.kind, "").format(job_view.id)
+    return page.render("job", scope, job=job_view, name=name, then=then, result=result)
 
 
 @members.get("/progress")

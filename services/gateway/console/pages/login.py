@@ -9,6 +9,7 @@ from peerage.services.gateway.console.toolkit.rendering import COOKIE, own_path,
 from peerage.services.gateway.console.toolkit.routes import OpenRoute, router_for
 from peerage.services.gateway.http import problems
 from peerage.services.gateway.http.paths import base_url, site_of
+from peerage.services.gateway.readers import memberships
 from peerage.shared.errors import BadInputError
 from peerage.shared.identity import accounts
 from peerage.shared.runtime.service import Backend, BackendDep
@@ -80,11 +81,13 @@ def _render_invitation(
 ) -> Response:
     with backend.database.read() as tx:
         link = accounts.invitation(tx, secret)
+        host = memberships.host_of(tx, link) if link.organisation_id else None
     return render(
         request,
         "join",
         422 if error else 200,
         link=link,
+        host=host,
         error=error,
         given=given,
         shortest=accounts.SHORTEST_PASSWORD,

@@ -11,7 +11,7 @@ from peerage.services.gateway.console.toolkit.routes import OrganizerRoute, rout
 from peerage.services.gateway.http.access import ScopeDep, ViewerDep
 from peerage.services.gateway.http.paths import PathId
 from peerage.services.gateway.readers import history, results, stored
-from peerage.services.gateway.reporting import finding_views, review_views, run_views
+from peerage.services.gateway.reporting import agenda, finding_views, review_views, run_views
 from peerage.services.gateway.reporting.glossary import OUTCOMES
 from peerage.services.gateway.reporting.names import Names
 from peerage.services.gateway.reporting.viewer import Viewer
@@ -62,17 +62,17 @@ def latest_decision(tx: Tx, viewer: Viewer, paper: str) -> LatestDecision | None
 
 @router.get("/decisions/meeting")
 def show_meeting(
-    scope: ScopeDep, viewer: ViewerDep, page: PageDep, paper: str = "", after: str = ""
+    scope: ScopeDep, viewer: ViewerDep, page: PageDep, paper: str = "", place: int = 0
 ) -> Response:
-    """Shows a paper, or else the next paper to discuss. The order is by rank, which is stable."""
+    """Shows a paper, or else the one at a `place` of the agenda, which a decided paper has left."""
     with page.read() as tx:
         if (run := run_views.latest(tx, viewer, Kind.DECISIONS)) is None:
             return redirect(url(scope, "decisions"))
         names, outcomes = Names.of(tx, scope), results.outcomes(tx, viewer.screen, run.id)
-        agenda = [row for row in outcomes.values() if row.discuss and row.paper in names.papers]
-        if not paper:
-            paper = _next_to(agenda, outcomes[after].rank if after in outcomes else 0) or ""
-        rank = outcomes[paper].rank if paper in outcomes else 0
+        listed = [item.paper for item in agenda.of_run(tx, viewer, run.id).items]
+        starts_again = not paper and 0 < len(listed) <= place
+        paper = paper or next(iter(listed[max(place, 0) :] or listed), "")
+        at = listed.index(paper) if paper in listed else -1
         return page.render(
             "meeting",
             scope,
@@ -82,10 +82,11 @@ def show_meeting(
             reviews=review_views.of_paper(tx, scope, paper),
             meta_reviews=review_views.meta_reviews_of(tx, scope, paper),
             findings=finding_views.strong_and_open(tx, page.caller, scope, paper),
-            agenda=[row.paper for row in agenda],
-            starts_again=after in outcomes and 0 < rank < outcomes[after].rank,
-            following=_next_to(agenda, rank),
-            preceding=_next_to(agenda, rank, backwards=True),
+            agenda=listed,
+            place=max(at, 0),
+            starts_again=starts_again,
+            following=listed and listed[(at + 1) % len(listed)],
+            preceding=listed and listed[max(at, 0) - 1],
             changes=_last_changes(tx, viewer, outcomes)[:_MOST_CHANGES],
         )
 
@@ -137,13 +138,6 @@ def _run_with_paper_as_seen(
         f"Since you opened this page, paper {now.row.paper} was {OUTCOMES[now.row.decision]} "
         f"{how}. Your decision was not saved: reload the page, and decide again if you disagree."
     )
-
-
-def _next_to(agenda: list[Row], rank: int, *, backwards: bool = False) -> str | None:
-    """Returns the paper to discuss that follows a rank, wrapping around at the end."""
-    ordered = agenda[::-1] if backwards else agenda
-    beyond = [row for row in ordered if (row.rank < rank if backwards else row.rank > rank)]
-    return next((row.paper for row in (*beyond, *ordered)), None)
 
 
 def _last_changes(tx: Tx, viewer: Viewer, outcomes: dict[str, Row]) -> list[tuple[Row, Row]]:

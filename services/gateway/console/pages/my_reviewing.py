@@ -1,4 +1,4 @@
-"""A committee member's own pages: the papers that they chair or rate, and their conflicts."""
+"""A committee member's own pages: the papers that they review, chair or rate, and conflicts."""
 
 from collections import Counter
 from typing import Any
@@ -14,6 +14,9 @@ from peerage.services.gateway.reporting import finding_views, panels
 from peerage.shared.domain.scales import LEVELS
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import counted
+from peerage.shared.records import queries
+from peerage.shared.records.calendar import calendar_of
+from peerage.shared.records.pairs import reviewed
 from peerage.shared.records.participants import participants_of
 from peerage.shared.results import runs
 from peerage.shared.storage.database import Tx
@@ -25,11 +28,11 @@ router = router_for(MemberRoute, "/me")
 def show_home(page: PageDep) -> Response:
     with page.read() as tx:
         entries = memberships.of_account(tx, page.caller)
-        names = {row.conference_id: row.conference_name for row in entries}
+        first = {row.conference_id: row for row in entries}
         served = [
-            {"id": conference, "name": name}
+            {"id": conference, "name": entry.conference_name, "role": entry.role}
             | _duties(tx, page, Scope(page.caller.organisation, conference))
-            for conference, name in names.items()
+            for conference, entry in first.items()
         ]
     return page.render("me", served=served)
 
@@ -65,7 +68,7 @@ def declare_conflict(scope: ScopeDep, page: PageDep) -> Response:
 
 
 def _duties(tx: Tx, page: PageContext, scope: Scope) -> dict[str, Any]:
-    """Returns what the caller has to rate and to chair in one conference."""
+    """Returns what the caller has to rate, to review and to chair in one conference."""
     caller = page.caller
     to_rate = memberships.pairs_to_rate(tx, scope, caller)
     ratings = stored.ratings(tx, scope, {reviewer for _, reviewer in to_rate})
@@ -77,8 +80,12 @@ def _duties(tx: Tx, page: PageContext, scope: Scope) -> dict[str, Any]:
         viewer = page.context.viewer(tx, scope)
         late.update(paper for paper, _ in panels.owed(tx, viewer))
         troubled = {flaw.paper for flaw in panels.flaws(tx, viewer, current)}
-    papers = participants_of(tx, scope).papers if chaired else {}
+    seats = memberships.seats_to_review(tx, scope, caller)
+    papers = participants_of(tx, scope).papers if chaired or seats else {}
+    calendar, written = calendar_of(tx, scope), reviewed(tx, scope) if seats else set()
     return {
+        "to_review": [(papers[seat[0]], calendar.due(seat), seat in written) for seat in seats],
+        "platform_url": queries.settings(tx, scope, {}).letters.platform_url,
         "findings": finding_views.open_on_reviews(tx, scope, chaired),
         "to_rate": len(dict(to_rate)),
         "rated": len(ratings.keys() & dict(to_rate)),

@@ -1,4 +1,4 @@
-"""A conference's overview: its to-do list, with a button for each task."""
+"""A conference's overview: where it stands, the next step, and what else there is to do."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -8,18 +8,25 @@ from typing import Any, NamedTuple
 from fastapi import Response
 
 from peerage.services.gateway.actions import notices, samples
+from peerage.services.gateway.console.pages import decisions as ranking
+from peerage.services.gateway.console.pages import topics
+from peerage.services.gateway.console.toolkit import navigation
 from peerage.services.gateway.console.toolkit.page_context import PageDep, url
 from peerage.services.gateway.console.toolkit.routes import OrganizerRoute, router_for
-from peerage.services.gateway.http.access import ScopeDep, ViewerDep
-from peerage.services.gateway.readers import history
+from peerage.services.gateway.http.access import AskDep, ScopeDep, ViewerDep
+from peerage.services.gateway.readers import history, stages
 from peerage.services.gateway.reporting import (
+    agenda,
     conflict_views,
     finding_views,
     panels,
+    plots,
     report,
     run_views,
+    screened,
 )
 from peerage.services.gateway.reporting.conflict_views import Selection
+from peerage.services.gateway.reporting.plots import Plot
 from peerage.services.gateway.reporting.viewer import Viewer
 from peerage.shared.api.assignments import PROBLEMS
 from peerage.shared.api.jobs import Kind
@@ -27,12 +34,14 @@ from peerage.shared.api.resources import Inventory
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import counted, listed
 from peerage.shared.identity.keys import Caller
-from peerage.shared.records import check_passes, findings, inventory
+from peerage.shared.records import check_passes, findings, inventory, queries
 from peerage.shared.records.calendar import calendar_of
 from peerage.shared.results import runs
 from peerage.shared.storage.database import Tx
 
 router = router_for(OrganizerRoute, "/conferences/{conference}")
+
+_MOST_PAPERS_ON_THE_MAP = 1000  # A larger map takes long, and is only on its own page.
 
 
 class Task(NamedTuple):
@@ -43,15 +52,49 @@ class Task(NamedTuple):
 
 
 @router.get("")
-def show_conference(scope: ScopeDep, viewer: ViewerDep, page: PageDep) -> Response:
+def show_conference(scope: ScopeDep, viewer: ViewerDep, page: PageDep, ask: AskDep) -> Response:
     with page.read() as tx:
-        contents = inventory.load(tx, scope, viewer.screen.hidden)
-        tasks = None
+        contents, due = inventory.load(tx, scope, viewer.screen.hidden), stages.due(tx, scope)
+        values: dict[str, Any] = {"tasks": None, "assignment": None, "decisions": None}
         if page.wants_slow_parts(tx, scope):
             tasks = [*_of_findings(tx, page.caller, scope), *_tasks(tx, viewer, contents)]
+            values["tasks"] = sorted(tasks, key=lambda task: _urgency(task, due))
+        for name, spec in (("assignment", runs.ASSIGNMENT), ("decisions", runs.DECISIONS)):
+            if run := spec.current(tx, scope.conference):
+                values[name] = screened.summary(tx, run, viewer.screen)
         unfinished = history.jobs(tx, viewer, finished_at=None)[:10]
-        under_way = history.with_progress(tx, viewer, unfinished)
-    return page.render("conference", scope, inventory=contents, tasks=tasks, under_way=under_way)
+        values["under_way"] = history.with_progress(tx, viewer, unfinished)
+        values["dates"] = queries.settings(tx, scope, {}).dates
+    is_quick = contents.counts["papers"] <= _MOST_PAPERS_ON_THE_MAP
+    return page.render(
+        "conference",
+        scope,
+        inventory=contents,
+        stages=stages.STAGES,
+        pictures=_pictures(scope, values["assignment"], values["decisions"]),
+        tiles=topics.map_of(scope, viewer.screen, page, ask) if is_quick else [],
+        **values,
+    )
+
+
+def _urgency(task: Task, due: str) -> int:
+    """Puts deciding first once it is due, and the preparations last once reviewing has begun."""
+    stage, _ = navigation.place_of(task.page)
+    if due == "decisions" and stage == "decisions":
+        return 0
+    return 2 if due in ("reviews", "decisions") and stage in ("committee", "submissions") else 1
+
+
+def _pictures(scope: Scope, assignment: Any, decisions: Any) -> dict[str, Plot]:
+    pictures = {}
+    if decisions:
+        pictures["The papers around the cut-off"] = ranking.around_the_cut_off(scope, decisions)
+    if assignment and assignment.pairs:
+        fit = plots.histogram(assignment.scores, "Fit", "Seats")
+        pictures["How well the reviewers fit their papers"] = fit.linked(
+            lambda _: url(scope, "assignment") + "#panels"
+        )
+    return pictures
 
 
 @router.post("/acknowledgements")
@@ -75,8 +118,10 @@ def _tasks(tx: Tx, viewer: Viewer, contents: Inventory) -> Iterator[Task]:
     """Yields what is to be done, in the order of a chair's calendar."""
     counts = contents.counts
     if not (counts["papers"] and counts["reviewers"]):
-        lacking = "committee" if counts["papers"] else "papers"
+        lacking = "papers" if counts["reviewers"] else "committee"
         yield Task(f"The conference has no {lacking} yet.", "Import papers and reviewers", "import")
+        if counts["reviewers"]:
+            yield Task("Is the committee large enough?", "See the forecast", "recruit")
         return
     yield from _of_people(tx, viewer)
     assignment = run_views.latest(tx, viewer, Kind.ASSIGNMENT)
@@ -168,6 +213,6 @@ def _of_decisions(tx: Tx, viewer: Viewer, decisions: Any, reviews: int) -> Itera
         named = listed((f"paper {row.paper} {row.reasons[0]}" for row in rows), 3)
         what = f"{counted(len(rows), 'paper')} undecided: {named}. {step}."
         yield Task(what, "See the undecided papers", "decisions?decision=undecided#ranking")
-    if decisions.discuss:
-        what = f"{counted(decisions.discuss, 'paper')} to discuss."
+    if items := agenda.of_run(tx, viewer, decisions.id).items:
+        what = f"{counted(len(items), 'paper')} on the agenda."
         yield Task(what, "Hold the meeting", "decisions/meeting")

@@ -5,6 +5,12 @@ export function droppedFiles(form) {
   return dropped.get(form) ?? [];
 }
 
+export function forgetFiles(form) {
+  for (const input of form.querySelectorAll("[type=file]")) input.value = "";
+  for (const status of form.querySelectorAll("[data-drop] [role=status]")) status.textContent = "";
+  dropped.delete(form);
+}
+
 export function takeDroppedFolders(zone) {
   const form = zone.closest("form");
   const status = zone.querySelector("[role=status]");
@@ -12,8 +18,7 @@ export function takeDroppedFolders(zone) {
   zone.addEventListener("drop", async (event) => {
     event.preventDefault();
     const entries = [...event.dataTransfer.items].map((item) => item.webkitGetAsEntry()).filter(Boolean);
-    for (const input of zone.querySelectorAll("input")) input.value = "";
-    dropped.delete(form);
+    forgetFiles(form);
     status.textContent = "Reading the folder…";
     try {
       const files = (await Promise.all(entries.map(filesIn))).flat();

@@ -1,5 +1,5 @@
 // Sends forms without leaving the page, so that a refusal appears beside what was typed.
-import { droppedFiles } from "./folders.js";
+import { droppedFiles, forgetFiles } from "./folders.js";
 
 const IN_PLACE = { "Peerage-In-Place": "true" };
 const outlets = new WeakMap();
@@ -22,7 +22,13 @@ export function sendFormsInPlace() {
 async function send(form, button) {
   const target = button?.getAttribute("formaction") ?? form.getAttribute("action");
   const body = contentOf(form, button);
-  if (body instanceof FormData) show(form, "Uploading…");
+  if (body instanceof FormData) {
+    if (!(await canBeRead(body.getAll("files")))) {
+      forgetFiles(form);
+      return tell(form, "A file has changed since you chose it, so the browser no longer reads it. Choose the files again.");
+    }
+    show(form, "Uploading…");
+  }
   let reply = await fetch(target, { method: "POST", body, headers: IN_PLACE });
   for (let pause = 50; ; pause = Math.min(1.5 * pause, 1000)) {
     let next = reply.url;
@@ -45,6 +51,11 @@ function contentOf(form, button) {
   if (section) content.set("back", `${content.get("back")}#${section.id}`);
   for (const [path, file] of droppedFiles(form)) content.append("files", file, path);
   return form.querySelector("[type=file]") ? content : new URLSearchParams(content);
+}
+
+async function canBeRead(files) {
+  const starts = await Promise.allSettled(files.map((file) => file.slice(0, 1).arrayBuffer()));
+  return starts.every((start) => start.status === "fulfilled");
 }
 
 function isJson(reply) {

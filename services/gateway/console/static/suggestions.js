@@ -68,4 +68,5 @@ function choose(field, option, event) {
   event.preventDefault();
   field.value = option.dataset.label;
   offer(field, []);
+  if (field.form.matches("[data-finder]")) field.form.requestSubmit();
 }

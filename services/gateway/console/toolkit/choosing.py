@@ -38,7 +38,7 @@ def papers(records: Iterable[Paper], hidden: Collection[str]) -> list[Choice]:
 
 def suggestions(choices: Iterable[Choice], typed: str) -> list[dict[str, str]]:
     """Returns the first choices that contain the typed words, as JSON for the script."""
-    found = sorted(_containing(choices, typed), key=lambda choice: choice.id != typed)
+    found = sorted(containing(choices, typed), key=lambda choice: choice.id != typed)
     return [
         {"label": each.label, "detail": ", ".join(filter(None, [each.detail, each.address]))}
         for each in found[:_MOST_SUGGESTED]
@@ -52,7 +52,7 @@ def chosen(choices: list[Choice], typed: str, noun: str) -> str:
     if any(choice.id == typed for choice in choices):
         return typed
     plain = plain_letters(typed).split()
-    near = _containing(choices, typed)
+    near = containing(choices, typed)
     exact = [choice for choice in near if choice.label == typed] or [
         choice
         for choice in near
@@ -71,5 +71,5 @@ def tracks(papers: Iterable[Paper]) -> list[str]:
     return list({fold(track): track for track in spellings}.values())
 
 
-def _containing(choices: Iterable[Choice], typed: str) -> list[Choice]:
+def containing(choices: Iterable[Choice], typed: str) -> list[Choice]:
     return matching(choices, typed.replace("(", " ").replace(")", " "), Choice._fields)

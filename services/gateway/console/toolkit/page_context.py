@@ -10,10 +10,10 @@ from fastapi import Depends, Request, Response
 from starlette.datastructures import UploadFile
 
 from peerage.services.gateway.actions import jobs, receipts
-from peerage.services.gateway.console.toolkit import forms, rendering
+from peerage.services.gateway.console.toolkit import forms, navigation, rendering
 from peerage.services.gateway.console.toolkit.forms import FormDep, ReceiptDep
 from peerage.services.gateway.http.access import ContextDep
-from peerage.services.gateway.readers import organisation
+from peerage.services.gateway.readers import organisation, stages
 from peerage.services.gateway.reporting.names import Names
 from peerage.services.gateway.reporting.templating import segment
 from peerage.shared.api.resources import LONGEST_JOB_NAME, Job, JobChange
@@ -106,6 +106,9 @@ class PageContext:
             if scope:
                 conference = organisation.conference_heading(tx, scope.conference)
                 values |= {"conference": conference, "names": Names.of(tx, scope)}
+                path = self.request.url.path.removeprefix(url(scope) + "/")
+                values |= {"menu": navigation.PAGES, "open_page": navigation.place_of(path)[1]}
+                values["due_stage"] = stages.due(tx, scope)
             if done := storable(self.request.query_params.get("done", "")):
                 receipt = receipts.find(tx, self.caller.id, done)
                 values["notice"] = receipt.notice if receipt else None

@@ -8,7 +8,8 @@ OF_A_CONFERENCE = """
     / /import /papers /papers/17 /papers/17/reviewers/r1 /reviewers /reviewers/r2 /reviewers/ac1
     /conflicts?certainty=certain /expertise /assignment /assignment/new?start=aaai /assignment/runs
     /progress /decisions /decisions/meeting /exports /settings /jobs /report.html
-    /findings /findings.html
+    /findings /findings.html /topics /search?q=a /letters /decisions/agenda /sheets.html
+    /closing-report.html
     """.split()
 
 

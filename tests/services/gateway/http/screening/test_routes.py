@@ -59,7 +59,7 @@ CONCERN_NO_ONE_PAPER = set(
     set_rating_scale create_key revoke_key acknowledge acknowledge_notice withdraw_acknowledgement
     create_webhook delete_webhook get_receipt refuse_change log_in log_out accept_invitation
     name_run decide_again withdraw_invitation follow_members_link declare_conflict rename_job
-    set_dates change_letter_settings ask_for_reset
+    set_agenda_length set_dates change_letter_settings ask_for_reset
     """.split()
 )
 

@@ -1,0 +1,88 @@
+"""What the decision meeting is given: its agenda, and where the platform has decided otherwise."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from peerage.services.gateway.reporting.decision_tables import RANKING
+from peerage.services.gateway.reporting.viewer import Viewer
+from peerage.shared.api.decisions import UNDECIDED
+from peerage.shared.domain.statuses import verdict_of
+from peerage.shared.files.spreadsheets import csv_chunks
+from peerage.shared.records import queries
+from peerage.shared.records.participants import participants_of
+from peerage.shared.storage import schema
+from peerage.shared.storage.database import Row, Tx
+
+
+class Item(NamedTuple):
+    paper: str
+    title: str
+    decision: str
+    tier: str | None
+    doubt: float | None  # the chance that the decision is wrong; None if there is none yet
+    score_index: float
+    rank: int
+    reasons: list[str]
+
+
+class Agenda(NamedTuple):
+    items: list[Item]  # still to discuss, from the most in doubt
+    length: int  # as the chair has chosen it
+    settled: int  # papers that the chairs have decided, each of which has used up a place
+    left_off: int
+
+
+class Difference(NamedTuple):
+    paper: str
+    title: str
+    on_platform: str
+    decision: str
+    tier: str | None
+    score_index: float
+    rank: int
+
+
+def of_run(tx: Tx, viewer: Viewer, run: str) -> Agenda:
+    """Returns the undecided papers, and then those whose decision is most likely wrong."""
+    papers, query = participants_of(tx, viewer.scope).papers, RANKING.rows(run, viewer.screen)
+    own = query.selected_columns
+    rows = [
+        r for r in tx.execute(query.where(own.discuss | (own.override != ""))) if r.paper in papers
+    ]
+    items = [_item(row, papers[row.paper].title) for row in rows if row.discuss]
+    items.sort(key=lambda item: (item.doubt is not None, -(item.doubt or 0), item.rank))
+    length = queries.settings(tx, viewer.scope, {}).meeting.agenda_length
+    settled, undecided = len(rows) - len(items), sum(item.doubt is None for item in items)
+    kept = items[: max(length - settled, undecided)]
+    return Agenda(kept, length, settled, len(items) - len(kept))
+
+
+def _item(row: Row, title: str) -> Item:
+    chance = row.accept_probability
+    doubt = (
+        None if row.decision == UNDECIDED else 1 - chance if row.decision == "accept" else chance
+    )
+    return Item(
+        row.paper, title, row.decision, row.tier, doubt, row.score_index, row.rank, row.reasons
+    )
+
+
+def differences(tx: Tx, viewer: Viewer, run: str) -> list[Difference]:
+    """Returns the papers that the platform has accepted or rejected, and this run has not."""
+    listed = queries.papers(viewer.scope).where(schema.papers.c.decided_as != "")
+    listed = listed.with_only_columns(*schema.papers.c["id", "title", "decided_as"])
+    if not (theirs := {paper.id: paper for paper in tx.execute(listed)}):
+        return []
+    return [
+        Difference(
+            r.paper, paper.title, paper.decided_as, r.decision, r.tier, r.score_index, r.rank
+        )
+        for r in tx.execute(RANKING.rows(run, viewer.screen))
+        if (paper := theirs.get(r.paper)) and (accepts := verdict_of(paper.decided_as)) is not None
+        if r.decision != ("accept" if accepts else "reject")
+    ]
+
+
+def as_csv(kind: type[Item | Difference], rows: list[Item] | list[Difference]) -> Iterator[bytes]:
+    rounded = ([round(c, 2) if isinstance(c, float) else c for c in row] for row in rows)
+    return csv_chunks(kind._fields, rounded)
