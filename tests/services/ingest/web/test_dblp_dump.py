@@ -72,7 +72,9 @@ def test_a_link_to_no_one_person_gives_nothing(offline, pid, words):
 
 
 @pytest.mark.parametrize(
-    "content", [gzip.compress(dblp.DUMP)[:-40], gzip.compress(b"<html/>"), b""]
+    "content",
+    [gzip.compress(dblp.DUMP)[:-40], gzip.compress(b"<html/>"), b""],
+    ids=["cut short", "no dump", "empty"],  # Gzip's bytes hold the time, so workers would differ.
 )
 def test_a_damaged_dump_fails_the_harvest_by_name_and_saves_nothing(offline, tmp_path, content):
     client, conference = offline
