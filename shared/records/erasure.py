@@ -118,7 +118,7 @@ def _expired(tx: Tx, organisation: str, unused: set[str], grace_seconds: float) 
 
 
 def _conference_blobs(tx: Tx, organisation: str) -> set[str]:
-    """Returns the blobs of an organisation's recent uploads, signals and runs."""
+    """Returns the blobs of an organisation's recent uploads, signals, findings and runs."""
     conference_ids = sa.select(conferences.c.id).filter_by(organisation_id=organisation)
 
     def column(table: sa.Table, name: str) -> sa.Select[Any]:
@@ -129,6 +129,7 @@ def _conference_blobs(tx: Tx, organisation: str) -> set[str]:
     return {
         *(specs.IMPORT.parse(request).upload for request in imports),
         *tx.scalars(column(schema.signals, "matrix")),
+        *filter(None, tx.scalars(column(schema.findings, "pdf"))),
         *(
             digest
             for run_blobs in tx.scalars(column(schema.runs, "blobs"))

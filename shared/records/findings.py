@@ -50,7 +50,8 @@ def select(
         sa.case((settlement.state == state, settlement.author), else_="").label("author"),
     ).select_from(joined)
     # Until the next pass, there may be findings on a replaced PDF or about a withdrawn paper.
-    is_of_todays_pdf = own.pdf.is_(None) | (own.pdf == papers.c.pdf)
+    # The grounds of a desk rejection stay, whatever is uploaded afterwards.
+    is_of_todays_pdf = own.pdf.is_(None) | (own.pdf == papers.c.pdf) | (state == "desk_rejected")
     has_other = other.c.id.is_(None) | other.c.status.in_(TAKING_PART) | (state != "open")
     may_be_told = [
         (own.other_conference == conference) & own.other_paper.not_in(sorted(closed))

@@ -40,7 +40,7 @@ def refuse_contradictions(
         if evidence := barred.get(pair):
             why = f"they are in conflict with it ({evidence.text}): remove the pin or the conflict"
             batch.report.fault(place, None, f"{pinning}, as {why}", papers=pair[:1])
-        elif pair in declined:
+        elif pair in declined and pair not in pairs.set_aside(tx, batch.scope):
             why = "they have declined it: remove the pin or the decline"
             batch.report.fault(place, None, f"{pinning}, as {why}", papers=pair[:1])
     shown_papers = participants.papers.keys() - batch.hidden

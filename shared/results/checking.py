@@ -100,12 +100,17 @@ def _row(scope: Scope, check: str, finding: Finding, pdf: str | None) -> dict[st
 
 
 def _replace_findings(tx: Tx, scope: Scope, checks: Sequence[str], rows: Iterable[Values]) -> None:
-    """Replaces the findings on the papers that take part. A desk-rejected paper keeps its own."""
-    table = schema.findings
+    """Replaces the findings, but not those of a desk-rejected paper or of a review set aside."""
+    table, declines = schema.findings, schema.declines
+    is_set_aside = sa.exists().where(
+        declines.c.set_aside, *(table.c[column.name] == column for column in declines.primary_key)
+    )
     taking_part = queries.active_papers(scope).with_only_columns(schema.papers.c.id)
     of_checks = table.delete().where(table.c.check_name.in_(checks), table.c.paper.in_(taking_part))
-    tx.execute(of_checks.filter_by(conference_id=scope.conference))
-    insert_many(tx, table, list(_of_stored_records(tx, scope, list(rows))))
+    tx.execute(of_checks.filter_by(conference_id=scope.conference).where(~is_set_aside))
+    kept = set(tx.scalars(sa.select(table.c.id).filter_by(conference_id=scope.conference)))
+    new = [row for row in rows if row["id"] not in kept]
+    insert_many(tx, table, list(_of_stored_records(tx, scope, new)))
 
 
 def _of_stored_records(tx: Tx, scope: Scope, rows: Sequence[Values]) -> Iterator[Values]:

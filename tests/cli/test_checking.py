@@ -42,6 +42,19 @@ def test_check_writes_the_queue_and_a_page_with_its_evidence(command, folder, ta
     assert (page.count('src="data:image/png'), "<mark>" in page) == (2, True)
 
 
+def test_a_second_check_and_a_run_from_its_results_keep_the_limit(command, folder, table):
+    command("check", folder, "--set", "checks.max_pages=1")
+    for later in (["check"], ["run", "--since", table.parent]):
+        command(*later, folder)
+        assert "length" in {row["check"] for row in read_csv(table)}
+
+
+def test_a_pinned_reviewers_review_can_be_set_aside(command, folder, table):
+    aside = {"declines.csv": "paper,reviewer,set_aside\np4,r5,true\n"}
+    command("check", write(folder, aside | {"assigned.csv": "paper,reviewer\np4,r5\n"}))
+    assert row_of(table, "p4")["state"] == "set_aside"
+
+
 def test_a_dismissal_in_the_table_lasts_through_later_commands(command, folder, table):
     command("check", folder, "--set", "checks.max_pages=20")
     edit(table, "p9", state="Dismissed", note="Two parts", asked="by Kim")

@@ -62,10 +62,10 @@ def find(subject: WrittenReviews) -> Iterator[Finding]:
         review, paper = subject.reviews[at], subject.papers[subject.texts.paper_of[at]]
         stems, counts = _specifics_not_in_own_paper(subject, at, is_specific)
         of_rival = np.isin(stems, subject.vectors.papers[[rival]].indices).sum()
-        measure = f"The review's words fit this paper {own.fit:.0%} as well as is usual here"
+        measure = f"The review shares {own.fit:.0%} of the usual amount of wording with its paper"
         if is_about_rival and of_rival >= _FEWEST_OF_RIVAL:
             yield review.finding(
-                f"{measure}, and fit another submission {other.fit:.0%} as well.",
+                f"{measure}, and {other.fit:.0%} with another submission.",
                 is_strong=bool(of_rival >= _FEWEST_OF_RIVAL_FOR_STRONG and _is_sure(own, other)),
                 weight=1 - own.fit / other.fit,
                 other_paper=subject.papers[rival].id,

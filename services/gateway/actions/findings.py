@@ -44,7 +44,7 @@ def settle(context: ActionContext, scope: Scope, request: Settle) -> Settled:
 
 
 def _chosen(tx: Tx, context: ActionContext, scope: Scope, request: Settle) -> list[Row]:
-    if bool(request.findings) == bool(request.check):
+    if ("findings" in request.model_fields_set) == bool(request.check):
         raise BadInputError("Say which findings to settle with either `findings` or `check`.")
     query = finding_views.visible(tx, context.caller, scope)
     if request.check:

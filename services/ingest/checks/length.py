@@ -11,6 +11,7 @@ from peerage.shared.domain.findings import Box, Finding
 from peerage.shared.errors import counted
 
 _FEW_LINES = 15
+_MOST_PAGES_OF_STATEMENTS = 2
 # Headings that conferences often exempt, in more wordings than a setting can list.
 _STATEMENT = re.compile(
     r"(?i)statement|declaration|disclosure|availability|\bus(?:e|age)\b.*\b(?:LLM|AI|language mod)"
@@ -45,6 +46,7 @@ def _of_paper(
     end = sections.end_of_main_text(inspection.headings, is_exempt)
     last_page = end.previous_page if end else inspection.page_count
     if last_page <= limit:
+        yield from _of_long_statements(paper, inspection, limit, end) if end else ()
         return
     evidence = f"The main text runs to page {last_page}; the limit is {limit}."
     if end:
@@ -70,6 +72,26 @@ def _of_paper(
         page=limit + 1,
         boxes=_main_text_on(limit + 1, inspection, end),
     )
+
+
+def _of_long_statements(
+    paper: str, inspection: Inspection, limit: int, end: Heading
+) -> Iterator[Finding]:
+    """Finds main text that may go on under a heading such as "Acknowledgements"."""
+    later = inspection.headings[inspection.headings.index(end) :]
+    is_appendix = sections.matcher(["Appendix", "Supplementary material"])
+    stop = next((h for h in later if h.starts_references or is_appendix(h) or h.number == "A"), end)
+    if stop.page > limit + 1 and stop.page - end.page >= _MOST_PAGES_OF_STATEMENTS:
+        yield Finding(
+            paper=paper,
+            is_strong=False,
+            weight=0.6,
+            evidence=f"The text from “{end.text}”, on page {end.page}, runs to page {stop.page}. "
+            f"If it is main text, the paper is over the limit of {limit}.",
+            grounds=f"statements {stop.page} {limit}",
+            page=limit + 1,
+            boxes=_main_text_on(limit + 1, inspection, stop),
+        )
 
 
 def _is_part_of_a_section(heading: Heading) -> bool:

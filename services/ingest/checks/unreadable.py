@@ -1,4 +1,4 @@
-"""Finds the PDFs that could not be read, or of which a large part could not be checked."""
+"""Finds the PDFs that are missing or unreadable, or of which a large part was not checked."""
 
 from collections.abc import Iterator
 
@@ -7,8 +7,14 @@ from peerage.services.ingest.pdfs import MOST_INSPECTED_PAGES
 from peerage.services.ingest.pdfs.inspection import Inspection
 from peerage.shared.domain.findings import Finding
 
+_NEARLY_ALL = 0.9
+
 
 def find(submissions: Submissions) -> Iterator[Finding]:
+    if len(submissions.inspections) >= _NEARLY_ALL * len(submissions.papers):
+        for lacking in sorted(submissions.papers.keys() - submissions.inspections.keys()):
+            evidence = "The paper has no PDF, while nearly all others have one."
+            yield Finding(paper=lacking, is_strong=False, evidence=evidence, grounds="no PDF")
     for paper, inspection in submissions.inspections.items():
         if evidence := _evidence(inspection):
             yield Finding(

@@ -29,6 +29,7 @@ from peerage.shared.runtime.jobs.requests import (
     ImportRequest,
     OverrideWithdrawal,
     OwnArchiveImport,
+    PaperPdfImport,
     PreparationRequest,
     ScoresUpdate,
 )
@@ -125,8 +126,10 @@ IMPORT = _declare(
         reads=Data.RECORDS,
         writes=Data.RECORDS | Data.ARCHIVES | Data.OVERRIDES,
         run=Kind.IMPORT,
-        # A reviewer's bad file is no reason for the chair's work to fail.
-        is_dispensable=lambda request: request.dry_run or isinstance(request, OwnArchiveImport),
+        # A reviewer's or an author's bad file is no reason for the chair's work to fail.
+        is_dispensable=lambda request: (
+            request.dry_run or isinstance(request, OwnArchiveImport | PaperPdfImport)
+        ),
     )
 )
 EXTRACTION = _declare(

@@ -26,12 +26,13 @@ from peerage.shared.files.spreadsheets import unescape_formula
 
 HISTORY = "history.json"
 
-# By command: the sections of the settings that it does not inherit without --since.
+# By command: the sections of the settings that it does not inherit without --since. Those of the
+# checks always stay, or their findings would vanish unsettled.
 _OWN_SECTIONS = {
-    "check": ("checks",),
+    "check": (),
     "match": ("conflicts", "scoring", "matching"),
     "decide": ("decisions", "export"),
-    "run": ("checks", "conflicts", "scoring", "matching", "decisions", "export"),
+    "run": ("conflicts", "scoring", "matching", "decisions", "export"),
     "progress": (),
 }
 # Where the last release stored each section of the settings, and its defaults that have changed.

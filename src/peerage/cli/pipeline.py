@@ -62,12 +62,11 @@ class _Command(NamedTuple):
     report: str = REPORT  # the file to open first
 
 
+_ALL_RESULTS = [ASSIGNMENT, DECISIONS, FINDINGS]
 _COMMANDS = {
-    "run": _Command(["checks", "matching", "decisions"], continues_from=[ASSIGNMENT, DECISIONS]),
+    "run": _Command(["checks", "matching", "decisions"], continues_from=_ALL_RESULTS),
     "ingest": _Command(),
-    "check": _Command(
-        ["checks"], "scoring", [FINDINGS, ASSIGNMENT, DECISIONS], report=FINDINGS_PAGE
-    ),
+    "check": _Command(["checks"], "scoring", _ALL_RESULTS, report=FINDINGS_PAGE),
     "score": _Command(["scoring"], "scoring"),
     "evaluate": _Command(["evaluation"]),
     "elicit": _Command(["elicitation"], scores_first=True),

@@ -257,7 +257,7 @@ class Client:
 
         It also takes `strength` and `note`. The reply's `undo` takes that back.
         """
-        body = {"state": state, "findings": findings, **options}
+        body = {"state": state, **options, **({"findings": findings} if findings else {})}
         return self._post(Settled, path(conference, "settlements"), json=body)
 
     def download_picture(self, conference: str, finding: str, target: Path | str) -> None:

@@ -53,7 +53,7 @@ function pressByKey(event) {
   if (!target) return;
   event.preventDefault();
   target.click();
-  target.form?.querySelector("[data-note]")?.focus();
+  target.closest("form, details")?.querySelector("[data-note]")?.focus();
 }
 
 function tickAll(event) {

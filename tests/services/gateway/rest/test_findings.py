@@ -70,6 +70,36 @@ def test_what_arrives_is_checked_unasked(client, conference, upload):
     assert {paper["status"] for paper in client.records(conference, "papers")} == {"active"}
 
 
+@pytest.mark.everywhere
+def test_the_grounds_of_a_sanction_outlast_a_corrected_pdf_or_review(
+    client, conference, queue, upload
+):
+    client.settle(conference, "desk_rejected", queue("hidden_text", "p2").id, note="A prompt")
+    client.settle(conference, "set_aside", queue("copied", "p4").id, note="A copy")
+    upload({"pdfs/p2.pdf": suspects.pdf(2, hidden=" ")}, check=False)
+    own = {"paper": "p4", "reviewer": "r5", "text": suspects.prose(4, 180, "their own")}
+    client.save(conference, "reviews", [own])
+    client.check(conference).wait()
+    assert (queue("hidden_text", "p2").note, queue("copied", "p4").note) == ("A prompt", "A copy")
+    client.settle(conference, "open", queue("hidden_text", "p2").id, queue("copied", "p4").id)
+    client.check(conference).wait()
+    assert queue("hidden_text", "p2") is queue("copied", "p4") is None
+
+
+def test_a_refused_pdf_holds_up_no_export(client, conference, queue, tmp_path):
+    client.match(conference).wait()
+    (tmp_path / "scan.pdf").write_bytes(b"%PDF-1.4 and no more")
+    with pytest.raises(BadInputError, match="No PDF could be read"):
+        client.upload_paper(conference, "p2", tmp_path / "scan.pdf").wait()
+    assert "cmt-assignments.xml" in client.export(conference, "cmt").wait().files
+
+
+def test_an_empty_selection_settles_nothing(client, conference, queue, http):
+    body = {"state": "dismissed", "findings": [], "check": "hidden_text"}
+    assert http.post(f"/v1/conferences/{conference}/settlements", json=body).status_code == 422
+    assert strong_and_open(client, conference) == STRONG
+
+
 def test_a_dismissal_lasts_until_the_evidence_changes(client, conference, queue, upload):
     client.settle(conference, "dismissed", queue("hidden_text", "p2").id, note="A watermark")
     upload({"pdfs/p2.pdf": suspects.pdf("revised"), "pdfs/p5.pdf": suspects.pdf(5)}, check=False)

@@ -49,6 +49,11 @@ def test_the_main_text_ends_at_an_exempt_heading(heading):
     assert too_long(two_full_pages().heading(heading).prose(20)) == []
 
 
+def test_pages_of_text_under_an_exempt_heading_are_a_weak_finding():
+    setter = Typesetter().prose(5).heading("Acknowledgements").paragraph("Experiments.").fill(4)
+    assert [(finding.is_strong, finding.page) for finding in too_long(setter)] == [(False, 3)]
+
+
 def test_a_paragraph_of_acknowledgements_ends_the_main_text():
     assert too_long(two_full_pages().paragraph("Acknowledgements.").prose(3)) == []
 
