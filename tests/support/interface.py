@@ -1,6 +1,9 @@
-"""Writes docs/openapi.json and docs/help.txt, the record of what users may rely on."""
+"""Writes openapi.json, help.txt and client.md in docs, the record of what users may rely on."""
 
+import ast
+import inspect
 import json
+import re
 import tempfile
 from pathlib import Path
 
@@ -8,12 +11,23 @@ import typer
 from typer.testing import CliRunner
 
 from peerage import cli
+from peerage.client import Client
 from peerage.services.gateway.app import create_app
 from peerage.shared.runtime.config import Config
 from peerage.shared.runtime.service import Backend
 from tests.support.programs import CHECKOUT
 
 OPENAPI, HELP = CHECKOUT / "docs/openapi.json", CHECKOUT / "docs/help.txt"
+CLIENT = CHECKOUT / "docs/client.md"
+CLIENT_INTRODUCTION = """\
+<!-- Written by `python -m tests.support.interface`, from the client's source. -->
+
+# The Python client
+
+These are the methods of `peerage.client.Client(url, key)`. A `conference` is a conference's id. A
+method that returns `Pending` starts a job, whose `wait()` gives the run. `help(Client)` has the whole
+docstrings, and [REST and the Python client](rest.md#in-python) has an example.
+"""
 
 
 def openapi():
@@ -31,6 +45,28 @@ def command_help(command=None, words=()):
     return "\n".join(lines) + "".join(command_help(each, (*words, name)) for name, each in below)
 
 
+def client_reference():
+    """Lists the client's public methods, under the comments that divide its source."""
+    source = inspect.getsource(Client)
+    entries = {
+        number: f"\n## {heading[1]}\n"
+        for number, line in enumerate(source.splitlines(), start=1)
+        if (heading := re.fullmatch(r"    # (.+)", line))
+    }
+    for method in ast.parse(source).body[0].body:
+        if isinstance(method, ast.FunctionDef) and not method.name.startswith("_"):
+            entries[method.lineno] = _method_entry(method)
+    return "\n".join([CLIENT_INTRODUCTION, *(entries[line] for line in sorted(entries))]) + "\n"
+
+
+def _method_entry(method):
+    parameters = re.sub(r"^self(, )?", "", ast.unparse(method.args)).replace("=", " = ")
+    signature = f"- `{method.name}({parameters}) -> {ast.unparse(method.returns)}`"
+    docstring = ast.get_docstring(method)
+    return f"{signature}<br>\n  {docstring.splitlines()[0]}" if docstring else signature
+
+
 if __name__ == "__main__":
     OPENAPI.write_text(openapi())
     HELP.write_text(command_help())
+    CLIENT.write_text(client_reference())
