@@ -10,7 +10,7 @@ from tests.support import stacks
 from tests.support.folders import scores_csv
 from tests.support.programs import CHECKOUT
 
-MANUAL = (CHECKOUT / "docs/architecture.md").read_text()
+MANUAL = (CHECKOUT / "docs/extending.md").read_text()
 MODULES = dict(re.findall(r"```py\n# (\S+)\n(.*?)```", MANUAL, re.DOTALL)) | {
     "services/scoring/models/initial/centroid.py": """
 NEEDS_ENCODER = True

@@ -1,7 +1,7 @@
 """The platforms, scoring models, solvers and checks that users can choose from.
 
 One line here registers an extension: settings, OpenAPI, the commands and the console follow this
-registry, and the service loads the module of that name. docs/architecture.md has examples.
+registry, and the service loads the module of that name. docs/extending.md has examples.
 """
 
 from typing import TYPE_CHECKING, Literal, NamedTuple
