@@ -12,7 +12,8 @@ from peerage.client import Client
 from peerage.shared import synthetic
 from peerage.shared.api.settings import Settings
 from peerage.shared.runtime.config import Config
-from tests.support import commands, stacks
+from peerage.shared.storage import schema
+from tests.support import commands, interface, stacks
 from tests.support.folders import imported, scores_csv
 from tests.support.programs import CHECKOUT
 
@@ -41,11 +42,26 @@ def test_the_curl_example_runs(embedded):
     assert '"paper":"1","reviewer":"r1"' in printed
 
 
-def test_the_client_has_the_methods_that_its_page_names():
-    table = PAGES[CHECKOUT / "docs/rest.md"].partition("| Route | Client |")[2].partition("\n\n")[0]
-    named = re.findall(r"`(\w+)`", " ".join(row.split("|")[2] for row in table.splitlines()[1:]))
-    assert len(named) > 20
-    assert [name for name in named if not hasattr(Client, name)] == []
+def test_the_clients_reference_is_current():
+    advice = "run `python -m tests.support.interface`"
+    assert interface.CLIENT.read_text() == interface.client_reference(), advice
+
+
+def test_the_clients_reference_has_all_its_public_methods():
+    listed = re.findall(r"^- `(\w+)\(", interface.client_reference(), re.MULTILINE)
+    assert sorted(listed) == [name for name in dir(Client) if not name.startswith("_")]
+
+
+def test_the_picture_of_the_schema_shows_real_tables_and_foreign_keys():
+    [picture] = [text for text in examples("mermaid") if text.startswith("erDiagram")]
+    tables = schema.metadata.tables
+    for line in picture.splitlines()[1:]:
+        parent, _, child, _, label = line.split(maxsplit=4)
+        keys = {
+            (key.referred_table.name, key.column_keys[-1])
+            for key in tables[child].foreign_key_constraints
+        }
+        assert (parent, label) in keys, line
 
 
 @pytest.mark.parametrize("command", re.findall("^peerage (run .*)", MANUAL, re.MULTILINE))
@@ -115,11 +131,38 @@ def test_every_setting_and_variable_is_described():
     assert [name for name in settings + variables if f"{name}`" not in MANUAL] == []
 
 
-def test_links_lead_to_files():
+def prose(page):
+    return re.sub(r"```.*?```", "", page.read_text(), flags=re.DOTALL)
+
+
+def anchors(page):
+    """Returns the anchors that GitHub gives a page's headings."""
+    headings = re.findall(r"^#+ (.+)", prose(page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def is_broken(link, page):
+    file, _, anchor = link.partition("#")
+    target = page.parent / file if file else page
+    return not target.exists() or (bool(anchor) and anchor not in anchors(target))
+
+
+def test_links_lead_to_files_and_headings():
+    pages = [*PAGES, CHECKOUT / "CHANGELOG.md", CHECKOUT / "CONTRIBUTING.md"]
     links = [
-        page.parent / link
-        for page, text in PAGES.items()
-        for link in re.findall(r"\]\((?!http)([^)#]+)", text)
+        (page, link) for page in pages for link in re.findall(r"\]\((?!http)([^)]+)", prose(page))
     ]
+    assert any("#" in link for _, link in links)
+    assert [f"{page.name}: {link}" for page, link in links if is_broken(link, page)] == []
+
+
+def test_the_sources_links_lead_into_the_manual():
+    patterns = "src/**/*.py", "services/**/*.py", "services/**/*.html", "shared/**/*.py", "*.yml"
+    links = {
+        link
+        for pattern in patterns
+        for file in CHECKOUT.glob(pattern)
+        for link in re.findall(r"(?<![\w/])docs/\w+\.md(?:#[\w-]+)?", file.read_text())
+    }
     assert links
-    assert [link for link in links if not link.exists()] == []
+    assert [link for link in links if is_broken(link, CHECKOUT / "README.md")] == []
