@@ -25,8 +25,8 @@ CLIENT_INTRODUCTION = """\
 # The Python client
 
 These are the methods of `peerage.client.Client(url, key)`. A `conference` is a conference's id. A
-method that returns `Pending` starts a job, whose `wait()` gives the run. `help(Client)` has the whole
-docstrings, and [REST and the Python client](rest.md#in-python) has an example.
+method that returns `Pending` starts a job, whose `wait()` gives the run. `help(Client)` has the
+whole docstrings, and [REST and the Python client](rest.md#in-python) has an example.
 """
 
 
