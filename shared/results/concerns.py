@@ -42,7 +42,9 @@ class JudgedPanels:
 
 def topic_source(weights: Mapping[str, float]) -> str | None:
     """Returns the source of scores that best tells who knows a paper's topic."""
-    return next((name for name in (TEXT, SUBJECTS, *weights) if name in weights.keys() - {BIDS}), None)
+    return next(
+        (name for name in (TEXT, SUBJECTS, *weights) if name in weights.keys() - {BIDS}), None
+    )
 
 
 def of_run(
@@ -120,7 +122,8 @@ class _Refusals:
         bid = self.bids.get(pair[0], {}).get(pair[1])
         if bid is None or bid in scales.ABSENT_BIDS:
             return False
-        return (self.values[bid] if bid in self.values else scales.BIDS.weight(bid)) <= 0
+        own = self.values.get(bid) if isinstance(bid, str) else bid
+        return (scales.BIDS.weight(bid) if own is None else own) <= 0
 
 
 @cached_until_changed("reviewers", FOUND_CONFLICTS)
@@ -135,7 +138,11 @@ def _workplaces(tx: Tx, scope: Scope) -> dict[str, dict[str, str]]:
         found = [reading.place for reading in readings.of_names(institution, directory)]
         # A host that most of the committee has is the conference's own, or a stand-in.
         is_telling = host and 2 * users[host] <= max(len(committee), 4)
-        if is_telling and addresses.organisation_domain(host) and not addresses.is_shared_host(host):
+        if (
+            is_telling
+            and addresses.organisation_domain(host)
+            and not addresses.is_shared_host(host)
+        ):
             found.append(readings.of_host(host, directory).place)
         return {key: place.label for place in reversed(found) if (key := _key_of(place))}
 
@@ -154,7 +161,9 @@ def _of_flaw(flaw: Flaw) -> Concern:
         return Concern("open_seat", people)
     if flaw.kind == "open_seats":
         return Concern("open_seat", detail=flaw.detail)
-    return Concern("broken_rule" if flaw.kind == "rule" else "suspected_conflict", people, flaw.detail)
+    return Concern(
+        "broken_rule" if flaw.kind == "rule" else "suspected_conflict", people, flaw.detail
+    )
 
 
 def _of_mutual_reviewing(
@@ -169,5 +178,7 @@ def _of_mutual_reviewing(
     firm = [rule for rule, is_set in rules.items() if is_set and rule not in settings.soft]
     for case in run.summary.mutual_reviewing if firm else ():
         seats = seating.seats_of(tx, scope, run.id)
-        own: list[PairIds] = [(p, r) for p in case.papers for r in case.reviewers if (p, r) in seats]
+        own: list[PairIds] = [
+            (p, r) for p in case.papers for r in case.reviewers if (p, r) in seats
+        ]
         yield from ((paper, Concern("broken_rule", (r,), f"breaks {firm[0]}")) for paper, r in own)

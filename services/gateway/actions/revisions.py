@@ -7,7 +7,7 @@ from typing import Any
 
 from anyio import from_thread
 
-from peerage.services.gateway.actions import jobs, permissions, stages
+from peerage.services.gateway.actions import jobs, permissions
 from peerage.services.gateway.actions.context import ActionContext
 from peerage.services.gateway.reporting import run_views, screened
 from peerage.shared.api.assignments import CURRENT, Refill, SwapCheck, Swaps
@@ -15,14 +15,12 @@ from peerage.shared.api.decisions import NEXT_PHASE, PlannedPaper
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.resources import Job
 from peerage.shared.api.results import Run
-from peerage.shared.api.settings import MatchingSettings
 from peerage.shared.domain import panel_rules
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import (
     BadInputError,
     ForbiddenError,
     NotCurrentError,
-    NotFoundError,
     listed,
 )
 from peerage.shared.files.spreadsheets import unescape_formula

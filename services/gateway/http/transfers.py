@@ -11,7 +11,14 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import HTMLResponse, StreamingResponse
 
 from peerage.services.gateway.http.access import Ask, CallerDep, ScopeDep, ScreenDep, ViewerDep
-from peerage.services.gateway.reporting import conflict_views, panel_views, panels, question_views, report, run_views
+from peerage.services.gateway.reporting import (
+    conflict_views,
+    panel_views,
+    panels,
+    question_views,
+    report,
+    run_views,
+)
 from peerage.services.gateway.reporting.viewer import Viewer
 from peerage.shared.api.assignments import RunTable
 from peerage.shared.api.jobs import Kind

@@ -24,6 +24,7 @@ _DEFAULT_NAMES = {
     Kind.SCORES: "Scoring expertise",
     Kind.EVALUATION: "Comparing models",
     Kind.ELICITATION: "Choosing papers to rate",
+    Kind.ADOPTION: "Adopted trial",
     Kind.DECISIONS: "Ranking the papers",
     Kind.LETTERS: "Drafting letters",
     Kind.REMINDERS: "Scheduled reminders",
@@ -99,11 +100,15 @@ def assignment_runs(tx: Tx, viewer: Viewer) -> NamedRuns:
 
 
 def assignment_figures(tx: Tx, viewer: Viewer, ids: Collection[str]) -> dict[str, dict[str, Any]]:
-    """Returns each run's status, its total fit and the fit of its worst paper."""
+    """Returns each run's status, its average fit and the fit of its weakest panel."""
     # A total would reveal a hidden paper's fit, by subtraction.
-    names = ["status"] if viewer.screen else ["status", "total", "worst_paper"]
+    names = ["status"] if viewer.screen else ["status", "total", "pairs", "weakest_fit"]
     query = sa.select(schema.runs.c.id, *(schema.runs.c.summary[n].label(n) for n in names))
-    return {row.id: row._asdict() for row in tx.execute(query.where(schema.runs.c.id.in_(ids)))}
+    found = {row.id: row._asdict() for row in tx.execute(query.where(schema.runs.c.id.in_(ids)))}
+    return {
+        run: own | {"fit": own["total"] / own["pairs"] if own.get("pairs") else None}
+        for run, own in found.items()
+    }
 
 
 def run_ids(tx: Tx, conference: str, kind: Kind) -> list[str]:

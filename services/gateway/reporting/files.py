@@ -10,8 +10,8 @@ import numpy as np
 from peerage.services.gateway.reporting import decision_tables
 from peerage.services.gateway.reporting.decision_tables import DecisionTable
 from peerage.services.gateway.reporting.names import Names
-from peerage.shared.api.records import ROLES
 from peerage.services.gateway.reporting.viewer import Viewer
+from peerage.shared.api.records import ROLES
 from peerage.shared.domain.ids import natural_key
 from peerage.shared.files import spreadsheets
 from peerage.shared.files.disk import file_chunks

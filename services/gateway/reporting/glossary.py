@@ -111,6 +111,18 @@ MODELS = {
     "constant": "One score for all",
 }
 SOURCES = {"text": "expertise", "subjects": "subject areas", "bids": "bids"}
+CONFLICT_MARKS = {"certain": "in conflict", "suspected": "suspected conflict"}
+CONCERNS = {
+    "lost_seat": "Lost seat",
+    "open_seat": "Open seat",
+    "broken_rule": "Broken rule",
+    "suspected_conflict": "Suspected conflict",
+    "far_from_topic": "Far from the topic",
+    "unwilling": "Unwilling",
+    "colleagues": "Colleagues",
+    "coauthors": "Co-authors",
+    "newcomers": "All newcomers",
+}
 STATUSES = {
     "infeasible": "no full assignment",
     "stale": "out of date",

@@ -25,19 +25,19 @@ COLUMNS = (
     *("paper", "title", "people", "fit", "concerns", "best_swap", "fit_in_words", "reasons"),
     *("concern_kinds", "reviewers", "area_chairs"),
 )
-LABELS = {
-    "lost_seat": "Lost seat",
-    "open_seat": "Open seat",
-    "broken_rule": "Broken rule",
-    "suspected_conflict": "Suspected conflict",
-    "far_from_topic": "Far from the topic",
-    "unwilling": "Unwilling",
-    "colleagues": "Colleagues",
-    "coauthors": "Co-authors",
-    "newcomers": "All newcomers",
-}
 
 _MOST_PUBLICATIONS_SOUGHT = 1000  # seats of one reply, as each needs a whole archive read
+_SENTENCES = {
+    "lost_seat": "{who} {lost} {detail}",
+    "open_seat": "{who} {detail}",
+    "broken_rule": "{who} {detail}",
+    "suspected_conflict": "{who} may be in conflict with it: the conflict is suspected",
+    "far_from_topic": "Nobody on the panel is close to its topic",
+    "unwilling": "{who} is unwilling: their bid said no",
+    "colleagues": "{who} are colleagues at {detail}",
+    "coauthors": "{who} are co-authors",
+    "newcomers": "All its reviewers are newcomers",
+}
 _LOST = {
     "conflict": "is in conflict with it",
     "declined": "has declined it",
@@ -52,22 +52,26 @@ class Asker(Protocol):
 
 def views(
     database: Database,
-    ask: Asker,
+    ask: Asker | None,
     viewer: Viewer,
     listed: PanelList,
     rows: Sequence[PanelRow],
     *,
     with_swaps: bool = True,
 ) -> list[Panel]:
-    """Returns some of a run's panels in full. Only these are searched for swaps and reasons."""
+    """Returns some of a run's panels in full. Only these are searched for swaps and reasons.
+
+    Without `ask`, no worker is asked, so they lack the swaps and the closest publications.
+    """
     run, scope, hidden = listed.run, viewer.scope, viewer.screen.hidden
     with database.read() as tx:
         names, archives = Names.of(tx, scope), concerns.publication_counts(tx, scope)
         reasons = seat_reasons.SeatReasons.load(tx, viewer, run)
     swaps, closest = {}, {}
-    if with_swaps and (troubled := [row.paper for row in rows if row.concerns]):
+    if ask and with_swaps and (troubled := [row.paper for row in rows if row.concerns]):
         swaps = ask(BestSwapsQuery(run=run.id, papers=troubled, hidden=hidden)).by_paper
-    if sought := [(row.paper, name) for row in rows for name in row.seats if name in archives]:
+    sought = [(row.paper, name) for row in rows for name in row.seats if name in archives]
+    if ask and sought:
         reply = ask(ClosestPublicationsQuery(pairs=sought[:_MOST_PUBLICATIONS_SOUGHT]))
         closest = {(paper, name): (title, year) for paper, name, title, year in reply.found}
     return [
@@ -129,25 +133,10 @@ def _told(concern: Concern, row: PanelRow, names: Names) -> str:
     who, detail = f"{', '.join(others)} and {last}" if others else last, concern.detail
     if (rule := detail.removeprefix("breaks ")) != detail:
         detail = f"breaks the rule “{glossary.setting(rule)}”"
-    match concern.kind:
-        case "lost_seat":
-            return f"{who} {_LOST[concern.problem]} {detail}".strip()
-        case "open_seat" if concern.people:
-            return f"{who} is pinned to it or has it on the platform, but is not on the panel"
-        case "open_seat" | "broken_rule":
-            return f"{who} {detail}"
-        case "suspected_conflict":
-            return f"{who} may be in conflict with it: the conflict is suspected"
-        case "far_from_topic":
-            return "Nobody on the panel is close to its topic"
-        case "unwilling":
-            return f"{who} is unwilling: their bid said no"
-        case "colleagues":
-            return f"{who} are colleagues at {detail}"
-        case "coauthors":
-            return f"{who} are co-authors"
-        case "newcomers":
-            return "All its reviewers are newcomers"
+    if concern.kind == "open_seat" and concern.people:
+        detail = "is pinned to it or has it on the platform, but is not on the panel"
+    text = _SENTENCES[concern.kind].format(who=who, detail=detail, lost=_LOST.get(concern.problem))
+    return text.strip()
 
 
 def _with_text(best: BestSwap, names: Names) -> BestSwap:

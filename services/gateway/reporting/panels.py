@@ -1,18 +1,17 @@
 """An assignment paper by paper: who is on each panel, what is wrong with it, and who is late."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
 from operator import attrgetter
 from typing import NamedTuple
 
 from peerage.services.gateway.reporting.viewer import Viewer
 from peerage.shared.domain.concerns import SEVERITY, Concern, FitScale
-from peerage.shared.domain.seats import Seat
-from peerage.shared.domain.people import Member, PairIds
+from peerage.shared.domain.people import PairIds
 from peerage.shared.domain.scope import Scope
+from peerage.shared.domain.seats import Seat
 from peerage.shared.records.participants import PARTICIPANT_KINDS, participants_of
 from peerage.shared.records.versions import cached_until_changed
 from peerage.shared.results import concerns, runs, seating
@@ -52,19 +51,12 @@ class PanelList:
     @property
     def concern_counts(self) -> dict[str, int]:
         """How many panels have each kind of concern, from the worst kind."""
-        counts = Counter(kind for row in self.rows for kind in {c.kind for c in row.concerns})
+        counts = Counter[str](kind for row in self.rows for kind in {c.kind for c in row.concerns})
         return {kind: counts[kind] for kind in SEVERITY if kind in counts}
 
     @property
     def troubled(self) -> int:
         return sum(bool(row.concerns) for row in self.rows)
-
-    def loads(self, members: Iterable[Member], role: str) -> dict[str, int]:
-        """Counts the papers of each member of a role who takes papers, or still has some."""
-        counts = Counter(chain.from_iterable(row.seats for row in self.rows))
-        return {
-            m.id: counts[m.id] for m in members if m.role == role and (m.limit != 0 or counts[m.id])
-        }
 
 
 def flaws(tx: Tx, viewer: Viewer, run: StoredAssignment) -> list[Flaw]:
@@ -86,8 +78,18 @@ def of_run(tx: Tx, viewer: Viewer, run: StoredAssignment) -> PanelList:
 
 def loads(tx: Tx, viewer: Viewer) -> Counter[str]:
     """Counts each member's papers in the current assignment."""
-    if (run := runs.ASSIGNMENT.current(tx, viewer.scope.conference)) is None:
-        return Counter()
+    run = runs.ASSIGNMENT.current(tx, viewer.scope.conference)
+    return _loads(tx, viewer, run) if run else Counter()
+
+
+def loads_in(tx: Tx, viewer: Viewer, run: StoredAssignment, role: str) -> dict[str, int]:
+    """Counts the papers of each member of a role who takes papers, or still has some in a run."""
+    counts, committee = _loads(tx, viewer, run), participants_of(tx, viewer.scope).committee
+    members = (member for member in committee.values() if member.role == role)
+    return {m.id: counts[m.id] for m in members if m.limit != 0 or counts[m.id]}
+
+
+def _loads(tx: Tx, viewer: Viewer, run: StoredAssignment) -> Counter[str]:
     shown = participants_of(tx, viewer.scope).papers.keys() - viewer.screen.hidden
     return Counter(
         name for paper, name in seating.seats_of(tx, viewer.scope, run.id) if paper in shown

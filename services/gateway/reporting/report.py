@@ -51,12 +51,12 @@ def render(tx: Tx, viewer: Viewer) -> str:
 
 
 def worst_papers(tx: Tx, run: str, screen: Screen) -> list[Row]:
-    """Returns the papers whose reviewers have the lowest total score, the lowest first."""
+    """Returns the papers whose reviewers have the lowest mean score, the lowest first."""
     pairs = runs.rows(Kind.ASSIGNMENT, run).order_by(None).subquery().c
-    total = sa.func.sum(pairs.score).label("total")
-    query = sa.select(pairs.paper, total, sa.func.count().label("reviewers"))
+    fit = sa.func.avg(pairs.score).label("fit")
+    query = sa.select(pairs.paper, fit, sa.func.count().label("reviewers"))
     query = screen.rows(query.filter_by(role="reviewer")).group_by(pairs.paper)
-    return list(tx.execute(query.order_by(total, pairs.paper).limit(_WORST_PAPERS)))
+    return list(tx.execute(query.order_by(fit, pairs.paper).limit(_WORST_PAPERS)))
 
 
 def undecided(tx: Tx, run: str, screen: Screen) -> list[Row]:

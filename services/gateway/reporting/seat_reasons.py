@@ -79,4 +79,6 @@ class SeatReasons:
         score = self.expertise.get(pair[0], {}).get(pair[1])
         if not (self.topic_source and score):
             return "had room for the paper; nothing else speaks for them"
-        return f"scores {score:.2f} for {glossary.SOURCES.get(self.topic_source, self.topic_source)}"
+        return (
+            f"scores {score:.2f} for {glossary.SOURCES.get(self.topic_source, self.topic_source)}"
+        )

@@ -12,6 +12,7 @@ from peerage.services.gateway.reporting import comparison, panel_views, panels, 
 from peerage.services.gateway.rest.idempotency import STARTS_JOB, PostDep, Reply
 from peerage.services.gateway.rest.paging import PagingDep
 from peerage.services.gateway.rest.routers import CONFERENCE, api_router
+from peerage.shared.api import cursors
 from peerage.shared.api.assignments import (
     Audit,
     Candidates,
@@ -24,14 +25,13 @@ from peerage.shared.api.assignments import (
     SwapVerdict,
 )
 from peerage.shared.api.base import IF_CURRENT
-from peerage.shared.api import cursors
 from peerage.shared.api.panels import Panel
 from peerage.shared.api.resources import Page
+from peerage.shared.api.results import AssignmentRun
+from peerage.shared.api.settings import MatchingSettings
+from peerage.shared.domain.fields import Id
 from peerage.shared.records.participants import participants_of
 from peerage.shared.results import assignments, runs
-from peerage.shared.api.settings import MatchingSettings
-from peerage.shared.api.results import AssignmentRun
-from peerage.shared.domain.fields import Id
 from peerage.shared.runtime.service import BackendDep
 
 router = api_router(CONFERENCE, "revisions")
@@ -77,7 +77,9 @@ def compare_assignments(
 
 
 @router.post("/trials", **STARTS_JOB)
-def start_trial(scope: ScopeDep, post: PostDep, changes: MatchingSettings | None = None) -> Response:
+def start_trial(
+    scope: ScopeDep, post: PostDep, changes: MatchingSettings | None = None
+) -> Response:
     """Assign with these changes to the current run's settings, and leave that run current."""
     given = changes or MatchingSettings()
     return post.start(given.chosen(), lambda: trials.start(post.context, scope, given))
@@ -112,7 +114,9 @@ def list_panels(
         listed = panels.of_run(tx, viewer, assignments.usable(tx, viewer.scope.conference, run))
         if paper:
             participants_of(tx, viewer.scope).paper(paper)
-    rows = [r for r in listed.rows if paper in (None, r.paper) and (r.concerns or not with_concerns)]
+    rows = [
+        r for r in listed.rows if paper in (None, r.paper) and (r.concerns or not with_concerns)
+    ]
     if paging.cursor:
         last = cursors.decode(paging.cursor, [*[cursors.is_number] * 3, cursors.is_text])
         rows = [row for row in rows if row.attention > last]

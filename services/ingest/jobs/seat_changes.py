@@ -48,7 +48,9 @@ def to_send(
     source = since or PROPOSED
     held = platform_seats.held(tx, scope, work.blobs, source, request.platform, address_of)
     removable = _removable(tx, work, request, held, wanted, address_of)
-    if failed := missed.import_since(tx, work.id, run.id, Kind.ASSIGNMENT, Kind.REFILL, Kind.ADOPTION):
+    if failed := missed.import_since(
+        tx, work.id, run.id, Kind.ASSIGNMENT, Kind.REFILL, Kind.ADOPTION
+    ):
         report.note(ExportNotice.IMPORT_FAILED(what="seat", job=failed, step="refill"))
         return replace(results, pairs=[]), held | removable
     # A seat added on the platform since the run is not removed: the next refill adopts it.

@@ -14,7 +14,17 @@ from peerage.shared.domain import duplicates
 from peerage.shared.domain.people import PairIds, by_paper
 from peerage.shared.files.spreadsheets import SCORE_DECIMALS
 
-COLUMNS = ["paper", "area_chair", "rank", "reviewer", "score", "has_room", "title", "name", "conflict"]
+COLUMNS = [
+    "paper",
+    "area_chair",
+    "rank",
+    "reviewer",
+    "score",
+    "has_room",
+    "title",
+    "name",
+    "conflict",
+]
 
 
 def wanted_suspects(panels: Panels, blend: Blend) -> list[PairIds]:
@@ -60,7 +70,10 @@ def table(
     order = np.lexsort((-scores, ~has_room[columns], rows))
     ranks = np.arange(1, len(order) + 1) - np.searchsorted(rows[order], rows[order])
     order, ranks = order[ranks <= count], ranks[ranks <= count].tolist()
-    details = scores[order].astype(float).round(SCORE_DECIMALS).tolist(), has_room[columns[order]].tolist()
+    details = (
+        scores[order].astype(float).round(SCORE_DECIMALS).tolist(),
+        has_room[columns[order]].tolist(),
+    )
     entries = zip(formulation.pair_ids(pairs[order]), ranks, *details, strict=True)
     for (paper, reviewer), rank, score, room in entries:
         title, name = snapshot.participants.papers[paper].title, committee[reviewer].name

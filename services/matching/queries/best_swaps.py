@@ -176,7 +176,10 @@ class _SwapFinder:
         _, expertise = self._scores(paper)
         column = self._formulation.column_of[joining]
         own = None if expertise is None else float(expertise[column])
-        before, after = judge.concerns(paper, panel), judge.concerns(paper, staying | {joining: own})
+        before, after = (
+            judge.concerns(paper, panel),
+            judge.concerns(paper, staying | {joining: own}),
+        )
         if concern and any(c.kind == concern.kind and joining in c.people for c in after):
             return None
         of_whole_panel = {c.kind for c in before if c.kind in ("far_from_topic", "newcomers")}

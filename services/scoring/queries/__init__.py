@@ -1,8 +1,5 @@
 """The scoring service's queries, which the gateway calls while a user waits."""
 
-from peerage.services.scoring.queries import explanation, lookup
-from peerage.shared.api.expertise import ExplanationQuery, Ranking, ScoreRequest, TopicsQuery
-from peerage.shared.api.panels import ClosestPublicationsQuery
 from peerage.services.scoring.queries import cover, explanation, lookup
 from peerage.shared.api.expertise import (
     CoverQuery,
@@ -11,6 +8,7 @@ from peerage.shared.api.expertise import (
     ScoreRequest,
     TopicsQuery,
 )
+from peerage.shared.api.panels import ClosestPublicationsQuery
 from peerage.shared.runtime.rpc import QueryHandlers
 
 HANDLERS: QueryHandlers = {

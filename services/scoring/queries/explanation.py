@@ -78,7 +78,9 @@ def closest_publications(
     for row in rows_in(tx, query, "reviewer", {reviewer for _, reviewer in question.pairs}):
         archives[row.reviewer].append((row, Document.of(row)))
     active = participants_of(tx, scope).papers
-    pairs = [(paper, name) for paper, name in question.pairs if paper in active and name in archives]
+    pairs = [
+        (paper, name) for paper, name in question.pairs if paper in active and name in archives
+    ]
     papers = {paper: Document.of(active[paper]) for paper, _ in pairs}
     published = (document for own in archives.values() for _, document in own)
     documents = list({each.key: each for each in (*papers.values(), *published)}.values())

@@ -43,12 +43,19 @@ def rank(context: QueryContext, question: Ranking) -> Page[RankedPair]:
         if (paper, reviewer) not in left_out
     )
     if question.cursor:
-        last = cursors.decode(question.cursor, [cursors.is_number, cursors.is_text, cursors.is_text])
+        last = cursors.decode(
+            question.cursor, [cursors.is_number, cursors.is_text, cursors.is_text]
+        )
         ranked = [entry for entry in ranked if entry > last]
     page = ranked[: question.limit]
     return Page(
         items=[
-            RankedPair(paper=paper, reviewer=reviewer, score=None if key == math.inf else -key, conflict=conflicts.certainty((paper, reviewer)))
+            RankedPair(
+                paper=paper,
+                reviewer=reviewer,
+                score=None if key == math.inf else -key,
+                conflict=conflicts.certainty((paper, reviewer)),
+            )
             for key, paper, reviewer in page
         ],
         next_cursor=cursors.encode(page[-1]) if len(ranked) > len(page) else None,

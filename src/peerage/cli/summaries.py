@@ -117,8 +117,9 @@ def assignment(run: AssignmentRun) -> dict[str, str]:
             f": {counted(run.pairs, 'pair')}, total {run.total:.3f}{bound}, "
             f"worst paper {run.worst_paper or 0:.3f}, loads {min(run.loads)} to {max(run.loads)}"
         )
-    if run.fit is not None and run.weakest_fit is not None:
-        lines["Fit"] = f"{run.fit:.2f} on average, and {run.weakest_fit:.2f} on the weakest panel"
+        lines["Fit"] = (
+            f"{run.fit or 0:.2f} on average, and {run.weakest_fit or 0:.2f} on the weakest panel"
+        )
     if run.platform_seats:
         lines["Kept"] = (
             f"{counted(run.platform_seats, 'seat')} already assigned on the platform; --set "

@@ -53,7 +53,6 @@ from peerage.shared.api.jobs import Kind
 from peerage.shared.api.letters import Letter, MailingStatus
 from peerage.shared.api.notices import NoticeGroup, NoticeItem
 from peerage.shared.api.panels import BestSwap, Panel, PanelConcern, PanelSeat
-from peerage.shared.api.results import TrialRun
 from peerage.shared.api.problems import Problem
 from peerage.shared.api.progress import OwedReview, PaperInNeed, Progress
 from peerage.shared.api.questions import Answered, OpenQuestion, Same
@@ -94,6 +93,7 @@ from peerage.shared.api.results import (
     Run,
     ScoresRun,
     Staleness,
+    TrialRun,
 )
 from peerage.shared.api.settings import (
     CheckSettings,
@@ -120,6 +120,7 @@ __all__ = [
     "AssignmentRun",
     "AuditRun",
     "BadInputError",
+    "BestSwap",
     "Bid",
     "Breach",
     "CalibratedReview",
@@ -188,6 +189,9 @@ __all__ = [
     "OpenSeats",
     "OwedReview",
     "Pair",
+    "Panel",
+    "PanelConcern",
+    "PanelSeat",
     "Paper",
     "PaperDecision",
     "PaperInNeed",
@@ -221,9 +225,9 @@ __all__ = [
     "SwapVerdict",
     "TableSettings",
     "TellingWord",
+    "TrialRun",
     "UnavailableError",
     "Undo",
-"TrialRun", "BestSwap", "Panel", "PanelConcern", "PanelSeat",
     "UntoldTable",
     "Variances",
     "Visit",

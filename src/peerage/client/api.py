@@ -506,7 +506,9 @@ class Client:
         """Returns a run again, with today's `stale`."""
         return self._run(run.conference, type(run), run.id)
 
-    def compare(self, before: AssignmentRun | TrialRun, after: AssignmentRun | TrialRun) -> Comparison:
+    def compare(
+        self, before: AssignmentRun | TrialRun, after: AssignmentRun | TrialRun
+    ) -> Comparison:
         """Returns what changed from one assignment or trial to another."""
         url = path(after.conference, "assignments", after.id, "changes")
         return self._get(Comparison, url, since=before.id)
@@ -529,7 +531,9 @@ class Client:
         url = path(run.conference, "assignments", run.id, "papers", paper, "candidates")
         return self._get(Candidates, url, **options).items
 
-    def pairs(self, run: AssignmentRun | TrialRun | ElicitationRun, **filters: str) -> Iterator[AssignedPair]:
+    def pairs(
+        self, run: AssignmentRun | TrialRun | ElicitationRun, **filters: str
+    ) -> Iterator[AssignedPair]:
         kind = _collection_of(type(run))
         return self._list(AssignedPair, path(run.conference, kind, run.id, "pairs"), **filters)
 

@@ -4,25 +4,28 @@ from collections.abc import Sequence
 
 from fastapi import Response
 
-from peerage.services.gateway.actions import edits, jobs, revisions
-from peerage.services.gateway.console.pages import rules
+from peerage.services.gateway.actions import edits, fixes, jobs, revisions
+from peerage.services.gateway.console.pages import panel_list, rules
 from peerage.services.gateway.console.toolkit import editing
 from peerage.services.gateway.console.toolkit.listing import ListingDep
 from peerage.services.gateway.console.toolkit.page_context import PageContext, PageDep, url
 from peerage.services.gateway.console.toolkit.routes import OrganizerRoute, router_for
-from peerage.services.gateway.http.access import ScopeDep, ViewerDep
+from peerage.services.gateway.http.access import AskDep, ScopeDep, ViewerDep
 from peerage.services.gateway.http.paths import PathId
 from peerage.services.gateway.readers import history, results
-from peerage.services.gateway.reporting import comparison, panels, run_views
+from peerage.services.gateway.reporting import comparison, run_views
 from peerage.shared.api.assignments import Refill
 from peerage.shared.api.edits import Edit, Undo
-from peerage.shared.api.resources import JobChange
+from peerage.shared.api.jobs import Kind
+from peerage.shared.api.resources import Job, JobChange
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import listed
 from peerage.shared.records.kinds import ASSIGNED, REVIEWERS
-from peerage.shared.results import runs
+from peerage.shared.results import flaws, runs
 
 router = router_for(OrganizerRoute, "/conferences/{conference}/assignment")
+
+_MOST_TRIALS = 20  # that are listed
 
 
 @router.get("")
@@ -30,7 +33,9 @@ def show_assignment(
     scope: ScopeDep,
     viewer: ViewerDep,
     page: PageDep,
+    ask: AskDep,
     listing: ListingDep,
+    chosen: panel_list.FilterDep,
     run: str | None = None,
     since: str | None = None,
 ) -> Response:
@@ -43,23 +48,25 @@ def show_assignment(
         row = current or newest
         if run:
             row = newest if run == "latest" else runs.ASSIGNMENT.find(tx, scope.conference, run)
-        has_seats = row.summary.has_seats
-        listed_panels = panels.of_run(tx, viewer, row) if has_seats else []
-        listing.load(listed_panels, ["attention", "paper", "title", "fit"], ["paper", "title"])
-        every = history.assignment_runs(tx, viewer)
-        is_failed = not newest.summary.has_seats
-        compared = since and comparison.compare(tx, scope.conference, since, row.id, viewer.screen)
-        return page.render(
-            "assignment",
-            scope,
-            run=run_views.view(tx, viewer, row),
-            named_runs=every,
-            current=current.id if current else None,
-            failed_try=newest.id if is_failed and newest.id in every else None,
-            listing=listing,
-            troubled=sum(bool(panel.flaws) for panel in listed_panels),
-            comparison=compared,
-        )
+        every, view = history.assignment_runs(tx, viewer), run_views.view(tx, viewer, row)
+        since = since and runs.ASSIGNMENT.find(tx, scope.conference, since).id
+        with_slow_parts = page.wants_slow_parts(tx, scope)
+        compared = with_slow_parts and since and comparison.compare(tx, viewer, since, row.id)
+    is_listed = with_slow_parts and row.summary.has_seats
+    return page.render(
+        "assignment",
+        scope,
+        run=view,
+        named_runs=every,
+        current=current.id if current else None,
+        failed_try=newest.id if not newest.summary.has_seats and newest.id in every else None,
+        needs_refill=flaws.is_mended_by_refill(view.stale),
+        listing=listing,
+        with_slow_parts=with_slow_parts,
+        since=since,
+        comparison=compared,
+        **(panel_list.slow_parts(ask, viewer, row, listing, chosen) if is_listed else {}),
+    )
 
 
 @router.get("/runs")
@@ -69,9 +76,10 @@ def show_runs(scope: ScopeDep, viewer: ViewerDep, page: PageDep, listing: Listin
         listing.load(every.values(), ["-number", "name", "by"], ["name", "by"])
         figures = history.assignment_figures(tx, viewer, [each.id for each in listing.rows])
         current = results.current_assignment(tx, scope)
-    return page.render(
-        "runs", scope, listing=listing, named_runs=every, figures=figures, current=current
-    )
+        trials = history.jobs(tx, viewer, kind=Kind.TRIAL, state="succeeded")[::-1][:_MOST_TRIALS]
+        figures |= history.assignment_figures(tx, viewer, [each.id for each in trials])
+    values = {"named_runs": every, "figures": figures, "current": current, "trials": trials}
+    return page.render("runs", scope, listing=listing, **values)
 
 
 @router.post("/{run}/name")
@@ -84,14 +92,24 @@ def name_run(run: PathId, scope: ScopeDep, page: PageDep) -> Response:
 
 @router.post("/{run}/fixes/{number}")
 def apply_fix(run: PathId, number: int, scope: ScopeDep, page: PageDep) -> Response:
-    job = revisions.apply_fix(page.context, scope, run, number)
-    return page.watch(job, rules.page_of_run(scope, job), "With the suggested fix")
+    job, undo = fixes.apply_fix(page.context, scope, run, number)
+    return _watch_with_undo(page, scope, job, undo, "With the suggested fix")
 
 
 @router.post("/{run}/swaps")
 def apply_swaps(run: PathId, scope: ScopeDep, page: PageDep) -> Response:
-    job = revisions.apply_swaps(page.context, scope, run)
-    return page.watch(job, rules.page_of_run(scope, job), "The suggested swaps")
+    with page.context.write() as tx:
+        job = fixes.apply_swaps(page.context, scope, run)
+        undo = Undo(made=job.id, earlier=results.current_assignment(tx, scope))
+    return _watch_with_undo(page, scope, job, undo, "The suggested swaps")
+
+
+def _watch_with_undo(page: PageContext, scope: Scope, job: Job, undo: Undo, name: str) -> Response:
+    then = rules.page_of_run(scope, job)
+    if undo.earlier:
+        form = editing.undo_form(scope, undo)
+        then = page.telling(then, "This is the new run. The earlier run is kept.", undo=form)
+    return page.watch(job, then, name)
 
 
 @router.post("/{run}/restore")

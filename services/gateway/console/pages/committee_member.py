@@ -7,6 +7,7 @@ from fastapi import Response
 
 from peerage.services.gateway.console.pages import archives as archive_pages
 from peerage.services.gateway.console.pages import conflicts
+from peerage.services.gateway.console.toolkit import choosing
 from peerage.services.gateway.console.toolkit.listing import ListingDep
 from peerage.services.gateway.console.toolkit.page_context import PageDep
 from peerage.services.gateway.console.toolkit.routes import OrganizerRoute, router_for
@@ -17,6 +18,7 @@ from peerage.services.gateway.reporting.viewer import Viewer
 from peerage.shared.api.expertise import Ranking
 from peerage.shared.domain.scales import BIDS
 from peerage.shared.records import dblp_namesakes, inventory, kinds
+from peerage.shared.records.conflicts import of_members
 from peerage.shared.records.participants import participants_of
 from peerage.shared.results import assignments, runs
 from peerage.shared.storage.database import Tx
@@ -54,6 +56,17 @@ def show_reviewer(
     )
 
 
+@router.get("/suggestions")
+def suggest_papers(
+    reviewer: PathId, scope: ScopeDep, viewer: ViewerDep, page: PageDep, q: str = ""
+) -> list[dict[str, str]]:
+    with page.read() as tx:
+        papers = participants_of(tx, scope).papers.values()
+        found = of_members(tx, scope, [reviewer])
+    choices = choosing.papers(papers, viewer.screen.hidden)
+    return choosing.suggestions(choices, q, lambda paper: found.certainty((paper, reviewer)))
+
+
 def _records(tx: Tx, viewer: Viewer, reviewer: str) -> dict[str, Any]:
     """Returns the template's values for the member's seats, bids and other stored pairs."""
     scope, screen = viewer.scope, viewer.screen
@@ -68,6 +81,7 @@ def _records(tx: Tx, viewer: Viewer, reviewer: str) -> dict[str, Any]:
         "pinned": own(kinds.ASSIGNED),
         "declines": own(kinds.DECLINES),
         "declared": own(kinds.CONFLICTS),
+        "marks": of_members(tx, scope, [reviewer]),
         "ratings": own(kinds.EXPERTISE),
         "bids": sorted(own(kinds.BIDS).values(), key=lambda row: -BIDS.weight(row.bid)),
         "theirs": None if screen else inventory.of_reviewer(tx, scope, reviewer),

@@ -6,11 +6,11 @@ from typing import Any
 from fastapi import Response
 
 from peerage.services.gateway.actions import permissions
-from peerage.services.gateway.console.pages import conflicts, meeting, seats
+from peerage.services.gateway.console.pages import conflicts, meeting, panel_list, seats
 from peerage.services.gateway.console.toolkit.page_context import PageContext, PageDep
 from peerage.services.gateway.console.toolkit.routes import MemberRoute, router_for
 from peerage.services.gateway.http import transfers
-from peerage.services.gateway.http.access import AskDep, ScopeDep, ViewerDep, if_possible
+from peerage.services.gateway.http.access import Ask, AskDep, ScopeDep, ViewerDep, if_possible
 from peerage.services.gateway.http.paths import PathId
 from peerage.services.gateway.readers import memberships, stored
 from peerage.services.gateway.reporting import files, finding_views, panels, review_views
@@ -22,12 +22,16 @@ from peerage.shared.domain.scales import BIDS
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import NotFoundError, shown
 from peerage.shared.records import kinds
+from peerage.shared.records.conflicts import of_papers
 from peerage.shared.records.participants import participants_of
 from peerage.shared.results import assignments, runs, seating
 from peerage.shared.results.runs import StoredAssignment
 from peerage.shared.storage.database import Tx
 
 router = router_for(MemberRoute, "/conferences/{conference}/papers/{paper}")
+
+# These concerns could tell an area chair who has written this paper, or another submission.
+_OF_AUTHORS = "suspected_conflict", "coauthors"
 
 
 @router.get("")
@@ -58,6 +62,8 @@ def show_paper(
             ranked = ask.soon(Ranking(paper=paper, role="reviewer", limit=10, cursor=cursor))
         with page.read() as tx:
             values |= _slow_parts(tx, viewer, paper, current, organizer=organizer)
+        if takes_part and current:
+            values |= _judged(ask, viewer, paper, current, organizer=organizer)
         values |= {"shortlist": shortlist and shortlist(), "ranked": ranked and if_possible(ranked)}
     values |= {"takes_part": takes_part, "with_slow_parts": with_slow_parts, "replacing": replacing}
     return page.render("paper", scope, paper=record, **values)
@@ -81,7 +87,7 @@ def show_why(
     with page.read() as tx:
         permissions.require_paper(tx, page.caller, scope, paper, reviewer)
     why = ask(ExplanationQuery(paper=paper, reviewer=reviewer))
-    return page.render("why", scope, why=why)
+    return page.render("why", scope, why=why, conflict=page.caller.organizer and why.conflict)
 
 
 def _record(tx: Tx, scope: Scope, paper: str) -> Paper:
@@ -119,8 +125,22 @@ def _records(
     return values | {
         "verdict": meeting.latest_decision(tx, viewer, paper),
         "bids": bids,
+        "marks": of_papers(tx, scope, [paper]),
         "declared": own(kinds.CONFLICTS),
     }
+
+
+def _judged(
+    ask: Ask, viewer: Viewer, paper: str, current: StoredAssignment, *, organizer: bool
+) -> dict[str, Any]:
+    """Returns the template's values for the panel's concerns, reasons and words for fit."""
+    with ask.backend.database.read() as tx:
+        listed = panels.of_run(tx, viewer, current)
+    [row] = (row for row in listed.rows if row.paper == paper)
+    if not organizer:
+        row = row._replace(concerns=[c for c in row.concerns if c.kind not in _OF_AUTHORS])
+    [panel] = panel_list.in_full(ask, viewer, listed, [row], with_swaps=organizer)
+    return {"judged": panel, "fit_scale": listed.scale}
 
 
 def _slow_parts(
@@ -129,7 +149,7 @@ def _slow_parts(
     """Returns the template's values that need the whole conference's conflicts and loads."""
     found = panels.flaws(tx, viewer, current) if current else []
     own = sorted(each for each in found if each.paper == paper)
-    values = {"flaws": own, "problems": seating.problems_among(own)}
+    values = {"problems": seating.problems_among(own), "judged": None}
     if not organizer:
         return values
     stale = viewer.stale(tx, runs.DECISIONS.latest(tx, viewer.scope.conference))

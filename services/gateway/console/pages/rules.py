@@ -45,12 +45,10 @@ def show_rules(scope: ScopeDep, page: PageDep, start: str = "") -> Response:
         return render_form(tx, scope, page, start)
 
 
-@router.post("")
-def match(scope: ScopeDep, page: PageDep) -> Response:
+def settings_in_form(page: PageContext, scope: Scope) -> MatchingSettings:
     with page.read() as tx:
         weights = {name: page.field(f"weight {name}") or 0 for name in _sources(tx, scope)}
-        earlier = runs.ASSIGNMENT.current(tx, scope.conference)
-    settings = MatchingSettings.model_validate(
+    return MatchingSettings.model_validate(
         {
             **page.filled(*_FIELDS),
             **{name: page.field(name) or None for name in _OPTIONAL_FIELDS if name in page.form},
@@ -60,6 +58,13 @@ def match(scope: ScopeDep, page: PageDep) -> Response:
             "distinct": page.fields("distinct"),
         }
     )
+
+
+@router.post("")
+def match(scope: ScopeDep, page: PageDep) -> Response:
+    settings = settings_in_form(page, scope)
+    with page.read() as tx:
+        earlier = runs.ASSIGNMENT.current(tx, scope.conference)
     job = stages.start(page.context, scope, settings)
     then = page_of_run(scope, job)
     if earlier:
@@ -84,6 +89,7 @@ def render_form(tx: Tx, scope: Scope, page: PageContext, start: str) -> Response
         "rules",
         scope,
         settings=settings,
+        unusual=_unusual(settings),
         start=start,
         recipes=RECIPES,
         sources=_sources(tx, scope),
@@ -101,10 +107,17 @@ def _starting_point(tx: Tx, scope: Scope, start: str) -> MatchingSettings:
         run = runs.ASSIGNMENT.current(tx, scope.conference)
         run = run or runs.ASSIGNMENT.latest(tx, scope.conference)
     elif start != "stored":
-        run = runs.ASSIGNMENT.find(tx, scope.conference, start)
+        run = assignments.or_trial(tx, scope.conference, start)
     stored = queries.settings(tx, scope, {}).matching
     # Drop the earlier run's seed, so that a new draw differs unless the conference sets a seed.
     return assignments.revised_settings(run, {"seed": stored.seed}) if run else stored
+
+
+def _unusual(settings: MatchingSettings) -> set[str]:
+    """Returns the settings that are not at their default, whose part of the form starts open."""
+    usual, own = MatchingSettings(), dict(settings)
+    own["weights"] = {name: weight for name, weight in settings.weights.items() if weight}
+    return {name for name, value in own.items() if value != getattr(usual, name)}
 
 
 def _sources(tx: Tx, scope: Scope) -> list[str]:

@@ -20,11 +20,12 @@ from peerage.services.gateway.console.toolkit.routes import MemberRoute, router_
 from peerage.services.gateway.http.access import Ask, AskDep, ScopeDep, ViewerDep
 from peerage.services.gateway.http.paths import PathId
 from peerage.services.gateway.readers import memberships, results
-from peerage.services.gateway.reporting import glossary, screened
+from peerage.services.gateway.reporting import glossary, panels, screened
 from peerage.services.gateway.reporting.names import Names
 from peerage.services.gateway.reporting.viewer import Viewer
 from peerage.shared.api.assignments import (
     CURRENT,
+    PROBLEMS,
     Candidate,
     CandidatesQuery,
     Refill,
@@ -36,9 +37,11 @@ from peerage.shared.api.edits import Edit, Undo
 from peerage.shared.api.records import Decline
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import BadInputError, NotCurrentError, NotFoundError, counted
+from peerage.shared.records.conflicts import of_papers
 from peerage.shared.records.kinds import DECLINES, PAPERS
 from peerage.shared.records.participants import participants_of
 from peerage.shared.results import runs
+from peerage.shared.results.flaws import Flaw
 from peerage.shared.storage.database import Tx
 
 router = router_for(MemberRoute, "/conferences/{conference}/papers/{paper}")
@@ -110,7 +113,11 @@ def suggest_candidates(
 ) -> list[dict[str, str]]:
     with page.read() as tx:
         permissions.require_paper(tx, page.caller, scope, paper)
-        return choosing.suggestions(_choices(tx, page, scope), q)
+        choices = _choices(tx, page, scope)
+        if not page.caller.organizer:  # A conflict would hint at the authors to an area chair.
+            return choosing.suggestions(choices, q)
+        found = of_papers(tx, scope, [paper])
+    return choosing.suggestions(choices, q, lambda name: found.certainty((paper, name)))
 
 
 @router.post("/swaps")
@@ -119,6 +126,7 @@ def swap(paper: PathId, scope: ScopeDep, viewer: ViewerDep, page: PageDep, ask: 
     with page.read() as tx:
         permissions.require_paper(tx, page.caller, scope, paper, change.remove, change.add)
         current, names = _run_with_panel_as_seen(tx, page, scope, paper), Names.of(tx, scope)
+        faults = _faults_of(tx, viewer, paper) if not page.caller.organizer else []
     request = Swaps(swaps=[change], if_current=current, **page.filled("raise_need"))
     if change.add and not viewer.screen:
         _refuse_with_reasons(ask, request, names)
@@ -128,7 +136,11 @@ def swap(paper: PathId, scope: ScopeDep, viewer: ViewerDep, page: PageDep, ask: 
         what = f"{joining} replaces {leaving} on paper {paper}"
     else:
         what = f"{joining} joins paper {paper}" if joining else f"{leaving} leaves paper {paper}"
-    undo = _undo_of_swap(page, scope, request, job.id, names)
+    undo = (
+        _undo_of_swap(scope, request, job.id, names)
+        if page.caller.organizer
+        else _swap_back(scope, change, job.id, faults)
+    )
     then = page.telling(url(scope, "papers", paper) + "#panel", f"{what}.", undo=undo)
     return page.watch(job, then, what)
 
@@ -216,14 +228,27 @@ def _run_with_panel_as_seen(tx: Tx, page: PageContext, scope: Scope, paper: str)
     return current
 
 
-def _undo_of_swap(
-    page: PageContext, scope: Scope, request: Swaps, job: str, names: Names
-) -> UndoForm:
-    """Returns a swap's Undo form: an organizer restores the earlier run, a member swaps back."""
+def _faults_of(tx: Tx, viewer: Viewer, paper: str) -> list[Flaw]:
+    current = runs.ASSIGNMENT.find(tx, viewer.scope.conference, CURRENT)
+    return [flaw for flaw in panels.flaws(tx, viewer, current) if flaw.paper == paper]
+
+
+def _swap_back(scope: Scope, change: Swap, job: str, faults: list[Flaw]) -> UndoForm | None:
+    """Returns an area chair's Undo form, which is another swap and so has to keep the rules.
+
+    Somebody who had lost the seat, as by a decline, cannot return: Undo then opens the seat again.
+    """
+    had_lost_it = any(f.kind in PROBLEMS and f.reviewer == change.remove for f in faults)
+    returning = None if had_lost_it else change.remove
+    if not (change.add or returning) or (returning and any(f.kind == "rule" for f in faults)):
+        return None
+    fields = {"remove": change.add or "", "add": returning or "", "if_current": job}
+    return UndoForm(url(scope, "papers", change.paper, "swaps"), fields)
+
+
+def _undo_of_swap(scope: Scope, request: Swaps, job: str, names: Names) -> UndoForm:
+    """Returns an organizer's Undo form, which restores the earlier run."""
     [change] = request.swaps
-    if not page.caller.organizer:
-        fields = {"remove": change.add or "", "add": change.remove or "", "if_current": job}
-        return UndoForm(url(scope, "papers", change.paper, "swaps"), fields)
     undo = Undo(made=job, earlier=request.if_current)
     if request.raise_need:
         need = {"reviewers_needed": names.papers[change.paper].reviewers_needed}

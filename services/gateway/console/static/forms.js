@@ -5,6 +5,8 @@ const IN_PLACE = { "Peerage-In-Place": "true" };
 const outlets = new WeakMap();
 
 export function sendFormsInPlace() {
+  // The browser can point at a field that it refuses only if the field is in view.
+  document.addEventListener("invalid", (event) => event.target.closest("details")?.setAttribute("open", ""), true);
   document.addEventListener("submit", async (event) => {
     const form = event.target;
     if (!form.matches("[method=post]:not([data-plain])")) return;
@@ -85,7 +87,8 @@ async function refuse(form, reply) {
   const outlet = outletOf(form);
   const faulty = [...outlet.querySelectorAll("[data-field]")].map((fault) => fault.dataset.field);
   for (const field of form.querySelectorAll("[name]")) {
-    field.ariaInvalid = faulty.includes(field.name) ? "true" : null;
+    field.ariaInvalid = faulty.includes(field.name.replace(/^weight /, "weights ").replace(" ", ".")) || faulty.includes(field.name) ? "true" : null;
+    if (field.ariaInvalid) field.closest("details")?.setAttribute("open", "");
   }
   outlet.scrollIntoView({ block: "nearest" });
   // The server refused the form, so the next press counts as a new attempt, not as a repeat.

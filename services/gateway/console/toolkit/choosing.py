@@ -1,9 +1,10 @@
 """Picking a person or a paper by typing: suggestions, and resolving the typed text to an id."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from typing import NamedTuple
 
 from peerage.services.gateway.console.toolkit.listing import matching, plain_letters
+from peerage.services.gateway.reporting.glossary import CONFLICT_MARKS
 from peerage.shared.domain.names import fold
 from peerage.shared.domain.people import Member, Paper
 from peerage.shared.errors import BadInputError, listed, shown
@@ -36,13 +37,20 @@ def papers(records: Iterable[Paper], hidden: Collection[str]) -> list[Choice]:
     ]
 
 
-def suggestions(choices: Iterable[Choice], typed: str) -> list[dict[str, str]]:
-    """Returns the first choices that contain the typed words, as JSON for the script."""
+def suggestions(
+    choices: Iterable[Choice], typed: str, conflict_of: Callable[[str], str | None] = lambda _: None
+) -> list[dict[str, str]]:
+    """Returns the first choices that contain the typed words, as JSON for the script.
+
+    `conflict_of` gives the certainty of a choice's conflict with the page's paper or person.
+    """
     found = sorted(containing(choices, typed), key=lambda choice: choice.id != typed)
-    return [
-        {"label": each.label, "detail": ", ".join(filter(None, [each.detail, each.address]))}
-        for each in found[:_MOST_SUGGESTED]
-    ]
+
+    def detail(choice: Choice) -> str:
+        mark = CONFLICT_MARKS.get(conflict_of(choice.id) or "", "").capitalize()
+        return ", ".join(filter(None, [mark, choice.detail, choice.address]))
+
+    return [{"label": each.label, "detail": detail(each)} for each in found[:_MOST_SUGGESTED]]
 
 
 def chosen(choices: list[Choice], typed: str, noun: str) -> str:

@@ -71,6 +71,7 @@ def world(people):
     override = operator.override(conference, OWN, "accept", note="hidden remark", author="chair")
     runs += [override.wait(), operator.export(conference, "easychair").wait()]
     runs.append(operator.draft_letters(conference, "assignment").wait())
+    runs.append(operator.trial(conference, reviewers_per_paper=2).wait())
     operator.rename(runs[0].id, f"Import of {OWN}")
     refused = operator.swap(conference, {"paper": OWN, "remove": "r0", "add": "r3"})
     with pytest.raises(BadInputError):

@@ -49,6 +49,7 @@ CHECK_THE_SCREEN = {
     add_publication clear_organizer explain_statuses invite_committee edit_records erase_archive
     check_import_again receive_sample_reviews answer_questions answer_question remove_registry
     explain_table forget_table check settle_findings extend
+    adopt_trial make_best_swap
     draft_letters send_letters stop_letters send_test_copy change_template
     """.split()
 )
@@ -58,6 +59,7 @@ CONCERN_NO_ONE_PAPER = set(
     create_conference load_sample hand_over resume_webhook remove_account
     set_rating_scale create_key revoke_key acknowledge acknowledge_notice withdraw_acknowledgement
     create_webhook delete_webhook get_receipt refuse_change log_in log_out accept_invitation
+    start_trial
     name_run decide_again withdraw_invitation follow_members_link declare_conflict rename_job
     set_agenda_length set_dates change_letter_settings ask_for_reset
     """.split()
