@@ -19,9 +19,9 @@ def draft(context: ActionContext, scope: Scope, request: LettersRequest) -> Job:
 
 def send(context: ActionContext, scope: Scope, run: str, how: Sending) -> MailingStatus:
     """Puts a mailing's drafts in the outbox. Doing so again sends nothing twice."""
-    if not how.by_hand:
-        _require_mail_server(context)
     with context.write_as_organizer(scope) as tx:
+        if not how.by_hand:
+            _require_mail_server(context)
         mailing = mailings.find(tx, context.viewer(tx, scope), run)
         for name in how.letters:
             mailings.letter(tx, mailing, name)
@@ -43,10 +43,10 @@ def stop(context: ActionContext, scope: Scope, run: str) -> MailingStatus:
 
 def send_test_copy(context: ActionContext, scope: Scope, run: str, letter: str) -> Letter:
     """Sends the caller a copy of a letter, without its personal link."""
-    _require_mail_server(context)
-    if not (address := context.caller.person):
-        raise BadInputError("This key is the operator's, and so has no address for a test copy.")
     with context.write_as_organizer(scope) as tx:
+        _require_mail_server(context)
+        if not (address := context.caller.person):
+            raise BadInputError("This key is the operator's, and has no address for a test copy.")
         row = mailings.letter(tx, mailings.find(tx, context.viewer(tx, scope), run), letter)
         copy = row._asdict() | {"id": new_id("ltr"), "email": address, "name": "", "link": ""}
         copy |= {"subject": f"[Test of the letter to {row.email}] {row.subject}"}

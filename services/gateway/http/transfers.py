@@ -32,9 +32,6 @@ def _route_options(description: str, content: dict[str, Any]) -> dict[str, Any]:
 
 # How a route declares its reply. A generated client reads a reply as the first type that is listed.
 SENDS_CSV = _route_options("The table.", {"text/csv": {"schema": {"type": "string"}}})
-SENDS_PICTURE = _route_options(
-    "The picture.", {"image/png": {"schema": {"type": "string", "format": "binary"}}}
-)
 SENDS_FILE = _route_options(
     "The file, with the type that its name shows.",
     {_BYTES: {"schema": {"type": "string", "format": "binary"}}}

@@ -45,6 +45,4 @@ def settle_findings(request: Settle, scope: ScopeDep, post: PostDep) -> Response
 
 router.get("/findings.csv", **transfers.SENDS_CSV)(evidence.download_findings)
 router.get("/findings.html", response_class=HTMLResponse)(evidence.get_findings_page)
-router.get("/findings/{finding}/picture.png", **transfers.SENDS_PICTURE)(
-    evidence.get_finding_picture
-)
+router.get("/findings/{finding}/picture.png", **transfers.SENDS_FILE)(evidence.get_finding_picture)

@@ -14,8 +14,10 @@ from peerage.shared.api.access import NewApiKey
 from peerage.shared.api.assignments import Audit, Refill, Swaps
 from peerage.shared.api.conflicts import Merge, Split
 from peerage.shared.api.edits import Undo
+from peerage.shared.api.findings import Settle
 from peerage.shared.api.integration import NewWebhook
 from peerage.shared.api.jobs import Kind
+from peerage.shared.api.letters import LettersRequest, Sending
 from peerage.shared.api.records import Decline, Paper
 from peerage.shared.api.resources import (
     ConferenceChange,
@@ -44,6 +46,9 @@ ARGUMENTS = {
     "archives.harvest request": HarvestRequest(),
     "conferences.create new": NewConference(name="Synthetic"),
     "edits.undo change": Undo(),
+    "findings.settle request": Settle(findings=["f"], state="dismissed"),
+    "letters.draft request": LettersRequest(kind="reminder"),
+    "letters.send how": Sending(by_hand=True),
     "jobs.rename change": JobChange(name="Renamed"),
     "access.create_key new": NewApiKey(),
     "imports.start request": FolderImport(upload="blob"),

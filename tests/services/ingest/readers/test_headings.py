@@ -33,6 +33,8 @@ CELLS = {
     "roles": ("pc", "'reviewer'"),
     "senior_area_chair": ("sy", "'senior_area_chair': 'sy'"),
     "dropped_out": ("true", "'dropped_out': True"),
+    "set_aside": ("true", "'set_aside': True"),
+    "due": ("2027-03-01", "2027-03-01T23:59"),
     "reply": ("Declined", "'dropped_out': True"),
     "disabled": ("yes", "'max_load': 0"),
     "deleted": ("yes", "withdrawn"),
