@@ -1,32 +1,46 @@
-"""The plot of how many reviews were in on each day, against the deadline."""
+"""The plot of how many reviews were in by each day, against the deadline."""
 
+import math
 from bisect import bisect_right
-from collections.abc import Iterable
-from datetime import datetime, timedelta
+from collections.abc import Collection
+from datetime import UTC, datetime, timedelta
 
-from peerage.services.gateway.reporting.plots import Axis, Plot
+from peerage.services.gateway.reporting.plots import Axis, Bar, Plot
+from peerage.services.gateway.reporting.viewer import Viewer
+from peerage.shared.records import calendar, pairs
+from peerage.shared.records.participants import participants_of
+from peerage.shared.storage.database import Tx
+
+CAPTION = "The reviews that peerage had by each day, against all that are expected"
 
 _DAY = timedelta(days=1)
-_MOST_STEPS = 200
+_MOST_BARS = 60
 
 
-def by_day(times: Iterable[datetime], now: datetime) -> list[tuple[datetime, int]]:
-    """Returns how many reviews were in at the same time of each day, from before the first."""
-    if not (ordered := sorted(times)):
-        return []
-    days = (now - ordered[0]).days + 1
-    moments = (now - back * _DAY for back in reversed(range(0, days + 1, 1 + days // _MOST_STEPS)))
-    return [(moment, bisect_right(ordered, moment)) for moment in moments]
+def of_papers(
+    tx: Tx, viewer: Viewer, owed: int, only: Collection[str] | None = None
+) -> Plot | None:
+    """Returns the plot for these papers or all, or None if they have no review yet."""
+    scope = viewer.scope
+    shown = set(participants_of(tx, scope).papers if only is None else only) - viewer.screen.hidden
+    written, came = pairs.reviewed_and_kept(tx, scope), calendar.arrivals(tx, scope).items()
+    times = [moment for pair, moment in came if pair[0] in shown and pair in written]
+    due = calendar.calendar_of(tx, scope).by_role.get("reviewer")
+    return plot(times, len(times) + owed, due, datetime.now(UTC)) if times else None
 
 
-def plot(counts: list[tuple[datetime, int]], expected: int, due: datetime | None) -> Plot:
-    """Lays out the counts as a line that rises towards the number that is `expected`."""
-    origin = due or counts[-1][0]
-    days = [(moment - origin) / _DAY for moment, _ in counts]
+def plot(times: Collection[datetime], expected: int, due: datetime | None, now: datetime) -> Plot:
+    """Lays out a bar for each day up to today, and a line at the number that is `expected`."""
+    origin = due or now
+    arrived = sorted(math.ceil((min(moment, now) - origin) / _DAY) for moment in times)
+    today = math.ceil((now - origin) / _DAY)
+    step = 1 + (today - arrived[0]) // _MOST_BARS
+    days = range(today, arrived[0] - 1, -step)[::-1]
     title = "Days from the deadline" if due else "Days from today"
-    across = Axis.around(title, [*days, 0], whole=True)
-    up = Axis.around("Reviews", [0, expected, counts[-1][1]], whole=True)
-    line = [(across.place(day), up.place(n)) for day, (_, n) in zip(days, counts, strict=True)]
+    across = Axis.around(title, [min(days[0] - step, today - 7), today, 0], whole=True)
+    up = Axis.around("Reviews", [0, expected, len(arrived)], whole=True)
+    width = step / (across.high - across.low)
+    counts = {day: bisect_right(arrived, day) for day in days}
+    bars = [Bar(across.place(d - step), width, up.place(n), d, d, n) for d, n in counts.items()]
     goal = [(0.0, up.place(expected)), (1.0, up.place(expected))]
-    marker = across.place(0) if due else None
-    return Plot(across, up, points=line, lines=[line, goal], marker=marker)
+    return Plot(across, up, bars, lines=[goal], marker=across.place(0) if due else None)

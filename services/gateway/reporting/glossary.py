@@ -118,6 +118,7 @@ STATUSES = {
     "early_rejected": "rejected early",
     "desk_rejected": "desk-rejected",
     "succeeded": "done",
+    "draft": "in draft",
     "unsure": "perhaps sent",
     "outdated": "out of date, and not sent",
 }

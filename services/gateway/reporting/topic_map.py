@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 Box = tuple[float, float, float, float]  # left, top, width and height
 
-WIDTH, HEIGHT = 880, 400
+WIDTH, HEIGHT = 880, 320
 
 _THIN, _AMPLE = 0.6, 1.4  # a topic's reviewers for each paper, against the whole conference's
 

@@ -17,6 +17,7 @@ from peerage.services.gateway.http.access import AskDep, ScopeDep, ViewerDep
 from peerage.services.gateway.readers import history, stages
 from peerage.services.gateway.reporting import (
     agenda,
+    arrivals,
     conflict_views,
     finding_views,
     panels,
@@ -41,7 +42,7 @@ from peerage.shared.storage.database import Tx
 
 router = router_for(OrganizerRoute, "/conferences/{conference}")
 
-_MOST_PAPERS_ON_THE_MAP = 1000  # A larger map takes long, and is only on its own page.
+_MOST_PAPERS_AT_A_GLANCE = 1000  # With more, the slow pictures are only on their own pages.
 
 
 class Task(NamedTuple):
@@ -62,16 +63,19 @@ def show_conference(scope: ScopeDep, viewer: ViewerDep, page: PageDep, ask: AskD
         for name, spec in (("assignment", runs.ASSIGNMENT), ("decisions", runs.DECISIONS)):
             if run := spec.current(tx, scope.conference):
                 values[name] = screened.summary(tx, run, viewer.screen)
+        pictures = _pictures(scope, values["assignment"], values["decisions"])
+        is_quick = contents.counts["papers"] <= _MOST_PAPERS_AT_A_GLANCE
+        if is_quick and (came := arrivals.of_papers(tx, viewer, len(panels.owed(tx, viewer)))):
+            pictures[arrivals.CAPTION] = came.linked(lambda _: url(scope, "progress") + "#owed")
         unfinished = history.jobs(tx, viewer, finished_at=None)[:10]
         values["under_way"] = history.with_progress(tx, viewer, unfinished)
         values["dates"] = queries.settings(tx, scope, {}).dates
-    is_quick = contents.counts["papers"] <= _MOST_PAPERS_ON_THE_MAP
     return page.render(
         "conference",
         scope,
         inventory=contents,
         stages=stages.STAGES,
-        pictures=_pictures(scope, values["assignment"], values["decisions"]),
+        pictures=pictures,
         tiles=topics.map_of(scope, viewer.screen, page, ask) if is_quick else [],
         **values,
     )

@@ -1,7 +1,7 @@
 """Who is late, and which papers need attention. An area chair sees their own papers."""
 
 from datetime import UTC, datetime
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from fastapi import Response
 
@@ -51,7 +51,7 @@ def show_progress(
         only = _own_papers(tx, scope, page)
         with_slow_parts = page.wants_slow_parts(tx, scope)
         owed = _owed(tx, viewer, only) if with_slow_parts else []
-        over_time = _over_time(tx, viewer, only, len(owed)) if with_slow_parts else None
+        over_time = arrivals.of_papers(tx, viewer, len(owed), only) if with_slow_parts else None
         dates = queries.settings(tx, scope, {}).dates
     columns = ["name", "paper", "title"]
     wanted = [row for row in owed if which in ("", "late" if row.is_late else "coming")]
@@ -65,7 +65,8 @@ def show_progress(
         owed=len(owed),
         late=sum(row.is_late for row in owed),
         has_dates=any(row.due for row in owed),
-        over_time=over_time,
+        over_time=over_time and over_time.linked(lambda _: "#owed"),
+        caption=arrivals.CAPTION,
         dates=dates,
         others={
             (o.paper, o.reviewer): o.emergency_reviewers
@@ -108,18 +109,6 @@ def _owed(tx: Tx, viewer: Viewer, only: list[str] | None) -> list[_OwedRow]:
         for paper in sorted(by_reviewer[member.id], key=paper_at.__getitem__)
         for due in [dates.due((paper, member.id))]
     ]
-
-
-def _over_time(tx: Tx, viewer: Viewer, only: list[str] | None, owed: int) -> dict[str, Any] | None:
-    """Returns the plot of the reviews that have come in, and its numbers, or None without any."""
-    scope = viewer.scope
-    shown = set(participants_of(tx, scope).papers if only is None else only) - viewer.screen.hidden
-    written, came = pairs.reviewed_and_kept(tx, scope), calendar.arrivals(tx, scope).items()
-    times = [moment for pair, moment in came if pair[0] in shown and pair in written]
-    if not (counts := arrivals.by_day(times, datetime.now(UTC))):
-        return None
-    due = calendar.calendar_of(tx, scope).by_role.get("reviewer")
-    return {"plot": arrivals.plot(counts, len(times) + owed, due), "counts": counts}
 
 
 def _progress(

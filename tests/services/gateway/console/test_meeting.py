@@ -66,8 +66,9 @@ def test_an_undecided_paper_is_on_the_to_do_list_until_the_meeting_settles_it(ch
 
 
 def test_the_end_of_the_agenda_is_told(chair, conference):
-    for paper, is_last in (("p1", False), ("p2", True)):
-        chair.go(f"{conference.url}/decisions/meeting?paper={paper}")
+    chair.go(f"{conference.url}/decisions/meeting")
+    chair.follow("Next paper")
+    for is_last in (False, True):
         chair.fill(Note="as it stands")
         chair.press("Save the decision")
         assert ("It starts again with the 1 paper that" in chair.text) == is_last

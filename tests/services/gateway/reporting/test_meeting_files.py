@@ -56,7 +56,7 @@ def rows(text):
 def test_the_agenda_has_the_chosen_length_and_shrinks_as_papers_are_decided(
     client, conference, get
 ):
-    run = client.decide(conference, draws=200).wait()
+    run = client.decide(conference, draws=200, disagreement=0.15).wait()
     doubts = {
         row.paper: abs((row.decision == "accept") - row.accept_probability)
         for row in client.decisions(run)
