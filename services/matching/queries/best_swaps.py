@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property, lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from peerage.services.matching.formulation.oversight import senior_objection
 from peerage.services.matching.formulation.roles import Formulation
 from peerage.services.matching.queries.blends import blend_of
 from peerage.services.matching.solvers.clashes import Rings
+from peerage.services.matching.solvers.pairs import merged
 from peerage.shared.api.assignments import Swap
 from peerage.shared.api.panels import BestSwap, BestSwaps, BestSwapsQuery
 from peerage.shared.api.records import ROLES, Role
@@ -86,7 +88,9 @@ class _SwapFinder:
         leavers = list(self._leavers(paper, concern)) if self._formulation.members else []
         options = [o for leaving in leavers for o in self._direct(paper, concern, leaving)]
         if not any(option.is_clean for option in options) and concern.kind not in _VACANCIES:
-            options += [o for leaving in leavers for o in self._exchanges(paper, concern, leaving)]
+            exchanges = [o for leaving in leavers for o in self._exchanges(paper, concern, leaving)]
+            best_first = sorted(exchanges, reverse=True)[:_TRIED_IN_EXCHANGE]
+            options += islice((o for o in best_first if not self._closes_ring(paper, o)), 1)
         if not options:
             return None
         *_, joining, leaving, other = max(options)
@@ -129,16 +133,25 @@ class _SwapFinder:
 
     def _exchanges(self, paper: str, concern: Concern, leaving: str) -> Iterator[_Option]:
         """Yields the exchanges with other papers, which leave every load as it is."""
-        if leaving in self._ring_makers:
-            return
         for joining in self._ranked(paper, concern, self._is_seated, _TRIED_IN_EXCHANGE):
-            if joining in self._ring_makers or not self._is_clean(paper, leaving, joining, concern):
+            if not self._is_clean(paper, leaving, joining, concern):
                 continue
             gain = self._score(paper, joining) - self._held[paper, leaving].score
             for other in self._movable_seats[joining]:
                 if self._is_clean(other, joining, leaving):
                     there = self._score(other, leaving) - self._held[other, joining].score
                     yield _Option(True, False, gain + there, joining, leaving, other)
+
+    def _closes_ring(self, paper: str, exchange: _Option) -> bool:
+        """Returns whether an exchange's two new seats, alone or together, close a ring."""
+        if not self._rings:
+            return False
+        *_, joining, leaving, other = exchange
+        numbers, width = self._formulation.pair_numbers, self._problem.width
+        first, second = numbers([(paper, joining)]), numbers([(other, leaving)])
+        kept = np.setdiff1d(self._problem.kept, numbers([(paper, leaving), (other, joining)]))
+        pairs = merged(kept, first)
+        return any(second[0] in rule.barred(pairs, second // width, width) for rule in self._rings)
 
     def _ranked(self, paper: str, concern: Concern, among: Bools, most: int) -> list[str]:
         """Returns the best-scoring members in the mask `among` who might mend the concern."""
@@ -268,7 +281,7 @@ class _SwapFinder:
 
     @cached_property
     def _ring_makers(self) -> set[str]:
-        """The authors, if a firm rule forbids rings. Only an author can be in a ring."""
+        """The authors, if a firm rule forbids rings. A hidden panel may decide where they fit."""
         return {author for _, author in self._snapshot.authors} if self._rings else set()
 
     @cached_property

@@ -160,7 +160,7 @@ def test_a_best_swap_is_allowed_and_no_allowed_replacement_beats_it(
 ):
     """The oracle tries every replacement, and asks the checker of swaps whether it is allowed."""
     random = np.random.default_rng(len(str(rules)))
-    scores, places = (0.5 + random.random((10, 12)) / 2).round(4), random.integers(5, size=12)
+    scores, places = (0.85 + random.random((10, 12)) / 7).round(4), random.integers(5, size=12)
     names = "Alder Birch Cedar Maple Rowan".split()
     upload(
         {

@@ -146,6 +146,6 @@ def _plot_of_fit(listed: PanelList, page: str) -> plots.Plot:
 
 
 def _plot_of_loads(loads: dict[str, int], noun: str, page: str) -> plots.Plot:
-    counts = dict(sorted(Counter(loads.values()).items()))
-    plot = plots.tally(counts, "Papers", noun)
+    counts = Counter(loads.values())
+    plot = plots.tally({load: counts[load] for load in range(max(counts) + 2)}, "Papers", noun)
     return plot.linked(lambda bar: with_query(page, load=str(bar.low)))

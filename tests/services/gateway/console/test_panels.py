@@ -111,8 +111,9 @@ def test_running_again_with_a_fix_warns_and_is_undone_with_its_edits(chair, smal
     before = conference.api.assignment(conference.id).id
     limits = [{"id": f"r{n}", "max_load": 1} for n in range(6)]
     conference.api.save(conference.id, "reviewers", limits)
+    conference.api.save(conference.id, "papers", [{"id": "p0", "reviewers_needed": 3}])
     records = conference.records("reviewers"), conference.records("papers")
-    short = conference.api.match(conference.id, reviewers_per_paper=3).wait()
+    short = conference.api.match(conference.id).wait()
     [editing, *_] = (n for n, fix in enumerate(short.shortage.fixes) if fix.reviewers or fix.papers)
     chair.go(f"{conference.url}/assignment?run={short.id}")
     chair.sees("replaces the current assignment, and may move anybody")
@@ -174,7 +175,8 @@ def test_the_suggestions_for_a_pin_mark_a_conflict(chair, api):
 
 def test_an_area_chair_undoes_the_swap_after_a_decline_and_sees_no_hint_of_authors(api, invited):
     files = {
-        "papers.csv": "id,title,author_names\np0,Ferns,Zoë Marsh\np1,Moss,Ada Quill; Berk Özdemir\n",
+        "papers.csv": "id,title,author_names\np0,Ferns,Zoë Marsh\n"
+        "p1,Moss,Ada Quill; Berk Özdemir\n",
         "reviewers.csv": SMALL["reviewers.csv"] + "ac,Cy Chair,judge@u9.example,area_chair\n",
         "scores.csv": SMALL["scores.csv"].partition("p2")[0],
         "conference.toml": SMALL["conference.toml"] + '[conflicts]\nsuspected = "warn"\n',
