@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
+from math import comb
 from statistics import median
 from typing import Literal, NamedTuple, get_args
 
@@ -69,7 +70,7 @@ class PanelJudge:
             found.append(Concern("far_from_topic", reviewers))
         found += [Concern("unwilling", (r,)) for r in people if (paper, r) in self.unwilling]
         found += self._colleagues(people)
-        found += [Concern("coauthors", c) for c in combinations(people, 2) if c in self.coauthors]
+        found += self._coauthors(people)
         if reviewers and all(name in self.newcomers for name in reviewers):
             found.append(Concern("newcomers", reviewers))
         return found
@@ -77,6 +78,15 @@ class PanelJudge:
     def _are_far(self, scores: Sequence[float | None]) -> bool:
         known = [score for score in scores if score is not None]
         return bool(known) and self.close_enough is not None and max(known) < self.close_enough
+
+    def _coauthors(self, people: Sequence[str]) -> list[Concern]:
+        """Returns a concern for each couple, or just one if all of them wrote with each other."""
+        couples = [couple for couple in combinations(people, 2) if couple in self.coauthors]
+        if len(couples) > 1:
+            team = tuple(sorted({name for couple in couples for name in couple}))
+            if len(couples) == comb(len(team), 2):
+                return [Concern("coauthors", team)]
+        return [Concern("coauthors", couple) for couple in couples]
 
     def _colleagues(self, people: Sequence[str]) -> Iterator[Concern]:
         staff: dict[str, list[str]] = {}

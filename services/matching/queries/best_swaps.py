@@ -96,10 +96,15 @@ class _SwapFinder:
         *_, joining, leaving, other = max(options)
         swaps = [Swap(paper=paper, remove=leaving or None, add=joining)]
         swaps += [Swap(paper=other, remove=joining, add=leaving)] if other else []
+        fit = self._fit_after(paper, leaving, joining)
+        other_fit = self._fit_after(other, joining, leaving) if other else None
+        return BestSwap(mends=concern.kind, swaps=swaps, fit=fit, other_fit=other_fit)
+
+    def _fit_after(self, paper: str, leaving: str, joining: str) -> float | None:
         seats = (self._held[paper, name] for name in self._panel(paper) if name != leaving)
         fits = [seat.score for seat in seats if seat.role == "reviewer"]
         fits += [self._score(paper, joining)] if self._role == "reviewer" else []
-        return BestSwap(mends=concern.kind, swaps=swaps, fit=np.mean(fits) if fits else None)
+        return sum(fits) / len(fits) if fits else None
 
     def _leavers(self, paper: str, concern: Concern) -> Iterator[str]:
         """Yields the members of this role whose replacement may mend a concern."""

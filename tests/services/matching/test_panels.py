@@ -128,8 +128,16 @@ def test_where_everybody_is_full_two_papers_exchange_reviewers(client, conferenc
     run = client.match(conference, reviewers_per_paper=2, max_load=1).wait()
     [panel] = client.panels(run, with_concerns=True)
     assert panel.best_swap.text == "Exchange r1 for r2 of paper p1"
+    assert (panel.best_swap.fit, panel.best_swap.other_fit) == pytest.approx((0.8, 0.8))
     mended = client.swap(conference, *panel.best_swap.swaps).wait()
     assert list(client.panels(mended, with_concerns=True)) == []
+
+
+def test_three_coauthors_are_one_concern(client, conference, upload):
+    one_paper = {f"archives/r{n}.jsonl": archive("Ferns of the north") for n in range(3)}
+    upload({"scores.csv": scores_csv([[0.9, 0.8, 0.7]]), **one_paper})
+    [panel] = client.panels(client.match(conference).wait())
+    assert [each.text for each in panel.concerns] == ["r0, r1 and r2 are co-authors"]
 
 
 def test_a_mail_host_makes_colleagues_unless_anybody_or_everybody_has_it(client, upload):
