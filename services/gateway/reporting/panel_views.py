@@ -17,6 +17,7 @@ from peerage.shared.api.panels import (
     PanelSeat,
 )
 from peerage.shared.domain.concerns import Concern
+from peerage.shared.domain.conflicts.detection import collector_paused
 from peerage.shared.files.spreadsheets import csv_chunks, rounded
 from peerage.shared.results import concerns
 from peerage.shared.storage.database import Database
@@ -26,7 +27,7 @@ COLUMNS = (
     *("concern_kinds", "reviewers", "area_chairs"),
 )
 
-_MOST_PUBLICATIONS_SOUGHT = 1000  # seats of one reply, as each needs a whole archive read
+_MOST_PUBLICATIONS_SOUGHT = 1000  # seats in one reply: each needs a whole archive read
 _SENTENCES = {
     "lost_seat": "{who} {lost} {detail}",
     "open_seat": "{who} {detail}",
@@ -50,6 +51,7 @@ class Asker(Protocol):
     def __call__(self, question: ServiceQuery[Reply], /) -> Reply: ...
 
 
+@collector_paused()
 def views(
     database: Database,
     ask: Asker | None,
@@ -71,6 +73,9 @@ def views(
     if ask and with_swaps and (troubled := [row.paper for row in rows if row.concerns]):
         swaps = ask(BestSwapsQuery(run=run.id, papers=troubled, hidden=hidden)).by_paper
     sought = [(row.paper, name) for row in rows for name in row.seats if name in archives]
+    if len(sought) > _MOST_PUBLICATIONS_SOUGHT:
+        with_concerns = {row.paper for row in rows if row.concerns}
+        sought = [pair for pair in sought if pair[0] in with_concerns]
     if ask and sought:
         reply = ask(ClosestPublicationsQuery(pairs=sought[:_MOST_PUBLICATIONS_SOUGHT]))
         closest = {(paper, name): (title, year) for paper, name, title, year in reply.found}

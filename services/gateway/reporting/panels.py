@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from peerage.services.gateway.reporting.viewer import Viewer
 from peerage.shared.domain.concerns import SEVERITY, Concern, FitScale
+from peerage.shared.domain.conflicts.detection import collector_paused
 from peerage.shared.domain.people import PairIds
 from peerage.shared.domain.scope import Scope
 from peerage.shared.domain.seats import Seat
@@ -65,6 +66,7 @@ def flaws(tx: Tx, viewer: Viewer, run: StoredAssignment) -> list[Flaw]:
     return [each for each in matching.of_all_seats(tx, viewer.scope, run) if each.paper in shown]
 
 
+@collector_paused()
 def of_run(tx: Tx, viewer: Viewer, run: StoredAssignment) -> PanelList:
     hidden = viewer.screen.hidden
     found = concerns.of_run(tx, viewer.scope, run, hidden)

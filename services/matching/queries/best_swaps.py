@@ -52,7 +52,8 @@ def best_swaps(context: QueryContext, question: BestSwapsQuery) -> BestSwaps:
     found = concerns.of_run(tx, scope, base.run, hidden)
     papers = base.snapshot.participants.papers
     asked = [paper for paper in question.papers if paper in found and not papers[paper].is_closed]
-    finders = [_SwapFinder(context, base, judged, role, asked, hidden) for role in ROLES]
+    staffed = {member.role for member in base.snapshot.committee}
+    finders = [_SwapFinder(context, base, judged, r, asked, hidden) for r in ROLES if r in staffed]
     swaps = {}
     for paper in asked:
         options = (finder.best(paper, each) for each in found[paper] for finder in finders)
@@ -76,7 +77,9 @@ class _SwapFinder:
         self._context, self._base, self._judged, self._role = context, base, judged, role
         self._papers, self._hidden, self._snapshot = papers, hidden, base.snapshot
         self._formulation = Formulation(base.snapshot, role)
-        self._held = {pair: seat for pair, seat in base.seats.items() if pair not in base.lost}
+        self._held = dict(base.seats)
+        for pair in base.lost:
+            del self._held[pair]
         self._problem = self._formulation.problem(base.settings, kept=self._held).with_hard_rules()
         self._unfilled, _, room = self._problem.remaining(self._problem.kept)
         self._has_room = room > 0
@@ -85,7 +88,7 @@ class _SwapFinder:
         self._scores = lru_cache(256)(self._read_scores)
 
     def best(self, paper: str, concern: Concern) -> BestSwap | None:
-        leavers = list(self._leavers(paper, concern)) if self._formulation.members else []
+        leavers = list(self._leavers(paper, concern))
         options = [o for leaving in leavers for o in self._direct(paper, concern, leaving)]
         if not any(option.is_clean for option in options) and concern.kind not in _VACANCIES:
             exchanges = [o for leaving in leavers for o in self._exchanges(paper, concern, leaving)]
