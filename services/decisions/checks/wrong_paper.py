@@ -64,8 +64,9 @@ def find(subject: WrittenReviews) -> Iterator[Finding]:
         of_rival = np.isin(stems, subject.vectors.papers[[rival]].indices).sum()
         measure = f"The review shares {own.fit:.0%} of the usual amount of wording with its paper"
         if is_about_rival and of_rival >= _FEWEST_OF_RIVAL:
+            amount = "the full amount" if other.fit >= 1 else f"{other.fit:.0%}"
             yield review.finding(
-                f"{measure}, and {other.fit:.0%} with another submission.",
+                f"{measure}, and {amount} with another submission.",
                 is_strong=bool(of_rival >= _FEWEST_OF_RIVAL_FOR_STRONG and _is_sure(own, other)),
                 weight=1 - own.fit / other.fit,
                 other_paper=subject.papers[rival].id,

@@ -13,7 +13,8 @@ from peerage.shared.api.resources import Job
 from peerage.shared.records import check_passes
 from peerage.shared.results import runs
 from peerage.shared.results.runs import StoredExport
-from peerage.shared.runtime.jobs import State
+from peerage.shared.runtime.jobs import State, specs
+from peerage.shared.runtime.jobs.requests import ImportRequest
 from peerage.shared.storage import schema
 from peerage.shared.storage.database import Query, Row, Tx
 
@@ -111,13 +112,13 @@ def run_ids(tx: Tx, conference: str, kind: Kind) -> list[str]:
     return list(tx.scalars(runs.SPECS[kind].select(conference).with_only_columns(schema.runs.c.id)))
 
 
-def import_of(tx: Tx, conference: str, upload: str, after: str) -> str | None:
-    """Returns the id of the job that imported an upload after it was checked, if any did."""
-    job = schema.jobs.c
+def import_of(tx: Tx, conference: str, checked: ImportRequest, after: str) -> str | None:
+    """Returns the id of the job that imported an upload as it was checked, if any did."""
+    job, wanted = schema.jobs.c, checked.model_copy(update={"dry_run": False}).model_dump()
     query = sa.select(job.id, job.request).filter_by(conference_id=conference, kind=Kind.IMPORT)
-    query = query.filter_by(state=State.SUCCEEDED).where(job.id > after).order_by(job.id)
-    same = tx.execute(query.where(job.request["upload"].as_string() == upload))
-    return next((row.id for row in same if not row.request.get("dry_run")), None)
+    later = tx.execute(query.filter_by(state=State.SUCCEEDED).where(job.id > after))
+    same = (row.id for row in later if specs.IMPORT.parse(row.request).model_dump() == wanted)
+    return min(same, default=None)
 
 
 def exports(tx: Tx, conference: str, most: int) -> list[StoredExport]:

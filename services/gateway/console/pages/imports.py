@@ -53,14 +53,13 @@ def show_import(scope: ScopeDep, viewer: ViewerDep, page: PageDep, run: str = ""
             )
         row = runs.IMPORT.find(tx, scope.conference, run)
         request = specs.IMPORT.parse(job_views.find(tx, page.caller, row.id).request)
-        later = [each for each in uploads if each.id > row.id]
         return page.render(
             "import_run",
             scope,
             run=run_views.view(tx, viewer, row),
             upload=next(each for each in uploads if each.id == row.id),
-            later=later,
-            confirmed=history.import_of(tx, scope.conference, request.upload, after=row.id),
+            later=[each for each in uploads if each.id > row.id],
+            confirmed=history.import_of(tx, scope.conference, request, after=row.id),
             options=request,
             columns=columns,
         )

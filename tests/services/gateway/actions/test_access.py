@@ -40,6 +40,11 @@ def backend(tmp_path):
         yield backend
 
 
+def invite(context, email, organizer):
+    """Returns the secret of the link."""
+    return access.invite(context, "", email, organizer=organizer).removeprefix("/join/")
+
+
 def accept(backend, secret, name="Synthetic"):
     with backend.database.write() as tx:
         return accounts.accept(tx, secret, name, "hash", email="", organisation="")
@@ -80,7 +85,7 @@ def by_key(context, secret):
 
 def test_keys_and_links_end_with_their_owner(backend, chair, deputy):
     own_keys = [new_key(who) for who in (chair, deputy)]
-    link = access.invite(deputy, "friend@a.example", organizer=True)
+    link = invite(deputy, "friend@a.example", organizer=True)
     with backend.database.write() as tx:
         operators = keys.create(tx, "Synthetic")
     access.remove_account(chair, deputy.caller.id)
@@ -94,13 +99,13 @@ def test_keys_and_links_end_with_their_owner(backend, chair, deputy):
 
 def test_a_co_chair_can_neither_remove_nor_reset_an_owner(backend, chair, deputy):
     third = joined(backend, "third@a.example")
-    early_link = access.invite(chair, DEPUTY, organizer=True)
+    early_link = invite(chair, DEPUTY, organizer=True)
     scope = new_conference(deputy)
     for one, other in ((third, deputy), (deputy, chair)):
         with pytest.raises(ForbiddenError, match="cannot remove"):
             access.remove_account(one, other.caller.id)
         with pytest.raises(ForbiddenError, match="cannot reset"):
-            access.invite(one, other.caller.email.upper(), organizer=False)
+            invite(one, other.caller.email.upper(), organizer=False)
     with pytest.raises(ForbiddenError, match="cannot reset"):
         accept(backend, early_link)
 
@@ -137,7 +142,7 @@ def test_a_paper_is_hidden_on_suspicion_until_another_organizer_clears_it(backen
     ola, scope = joined(backend, OLA, name="Ola Bracken"), new_conference(chair)
     save(chair, scope, PAPERS, id="1", **authors)
     save(chair, scope, PAPERS, id="2", author_names=["Oren Pike"])
-    accept(backend, access.invite(ola, OLA, organizer=True), name="Somebody Else")
+    accept(backend, invite(ola, OLA, organizer=True), name="Somebody Else")
     assert (hidden_from(ola, scope), hidden_from(chair, scope)) == ({"1"}, set())
 
     for name in ("Somebody Else", "Ola Bracken"):
@@ -153,7 +158,7 @@ def test_an_organizer_with_a_hidden_paper_gets_no_link_that_opens_it(backend, ch
     ola, scope = joined(backend, OLA), new_conference(chair)
     save(chair, scope, REVIEWERS, id="r", email="r@r.example")
     save(chair, scope, REVIEWERS, id="ac", email="ac@ac.example", role="area_chair")
-    early_link = access.invite(ola, "ac@ac.example", organizer=False)
+    early_link = invite(ola, "ac@ac.example", organizer=False)
     save(chair, scope, PAPERS, id="1", authors=[OLA])
     for email, organizer in (
         ("ac@ac.example", False),
@@ -161,12 +166,14 @@ def test_an_organizer_with_a_hidden_paper_gets_no_link_that_opens_it(backend, ch
         ("r@r.example", True),
     ):
         with pytest.raises(ForbiddenError, match="could open a paper"):
-            access.invite(ola, email, organizer=organizer)
+            invite(ola, email, organizer=organizer)
     with pytest.raises(ForbiddenError, match="could open a paper"):
         sessions.join(backend.database, early_link, "Ola", "x" * 10, email="", organisation="")
-    [(member, link)] = access.invite_committee(ola, scope)
+    [(member, link)] = access.invite_committee(ola, "", scope)
     assert member.id == "r"
-    assert sessions.join(backend.database, link, "Ria", "x" * 10, email="", organisation="")
+    assert sessions.join(
+        backend.database, link.removeprefix("/join/"), "Ria", "x" * 10, email="", organisation=""
+    )
 
 
 def test_a_key_manages_accounts_with_no_more_rights_than_its_maker(backend, chair):
@@ -181,7 +188,7 @@ def test_a_key_manages_accounts_with_no_more_rights_than_its_maker(backend, chai
         MEMBER: "could open",
     }.items():
         with pytest.raises(ForbiddenError, match=refusal):
-            access.invite(olas_key, email, organizer=True)
+            invite(olas_key, email, organizer=True)
     with pytest.raises(ForbiddenError, match="Only the conference's owner"):
         access.hand_over(olas_key, scope, OLA)
     access.remove_account(by_key(chair, new_key(chair)), ola.caller.id)
@@ -199,7 +206,7 @@ def test_neither_the_operators_key_nor_a_limited_key_manages_accounts(backend, c
 
 
 def test_another_organisation_neither_lists_nor_ends_accounts_links_and_keys(backend, chair):
-    key, _ = access.create_key(chair, NewApiKey()), access.invite(chair, MEMBER, organizer=False)
+    key, _ = access.create_key(chair, NewApiKey()), invite(chair, MEMBER, organizer=False)
     with backend.database.write() as tx:
         other = keys.organisation_named(tx, "Other")
         link = accounts.invite(tx, other, OLA, organizer=True)
@@ -216,7 +223,7 @@ def test_another_organisation_neither_lists_nor_ends_accounts_links_and_keys(bac
 def test_a_reset_link_ends_a_lockout(backend, chair):
     with backend.database.write() as tx:
         assert [accounts.count_attempt(tx, CHAIR, "here") for _ in range(11)][-2:] == [True, False]
-    accept(backend, access.invite(chair, CHAIR, organizer=True))
+    accept(backend, invite(chair, CHAIR, organizer=True))
     with backend.database.write() as tx:
         assert accounts.count_attempt(tx, CHAIR, "here")
 

@@ -23,7 +23,7 @@ def test_the_stage_that_is_due_and_the_next_step_follow_the_calendar(chair, api)
         chair.go(f"/conferences/{conference}")
         assert (due(chair), step in chair.page.locator(".next").inner_text()) == (stage, True)
         if files:
-            imported(api, conference, files, check=False)
+            imported(api, conference, files)
         else:
             api.match(conference).wait()
 

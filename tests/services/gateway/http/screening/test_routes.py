@@ -127,6 +127,7 @@ def test_no_route_tells_a_deputy_or_a_member_of_the_hidden_paper(world):
         "download_audit_file",
         "download_export_file",
         "get_deposited_file",
+        *("list_letters", "download_letters", "download_mail_merge"),
     }
 
 
