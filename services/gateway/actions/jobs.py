@@ -83,4 +83,6 @@ def retry(context: ActionContext, job: str) -> Job:
             screen.require_open(*(swap.paper for swap in request.swaps))
         elif spec is specs.OVERRIDE:
             screen.require_open(request.paper)
+        elif spec is specs.ADOPTION:
+            screen.require_nothing_hidden()
         return context.submit(tx, scope, JobRequest(spec.kind, row.request))
