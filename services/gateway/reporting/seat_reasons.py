@@ -35,9 +35,9 @@ class SeatReasons:
 
     @classmethod
     def load(cls, tx: Tx, viewer: Viewer, run: StoredAssignment) -> Self:
-        scope = viewer.scope
+        scope, history = viewer.scope, assignments.history(tx, run.id)
         origins = {
-            "swapped in by hand": assignments.history(tx, run.id).swapped_in,
+            "swapped in by hand": history.swapped_in - history.taken_off,  # not just put back
             "assigned on the platform": pairs.proposed(tx, scope),
             "pinned": pairs.assigned(tx, scope),
         }

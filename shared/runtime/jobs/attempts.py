@@ -4,7 +4,7 @@ import logging
 from collections.abc import Callable
 
 from peerage.shared.api.problems import Problem, ProblemType
-from peerage.shared.errors import BadInputError, DeploymentError, NotFoundError
+from peerage.shared.errors import BadInputError, DeploymentError, NotCurrentError, NotFoundError
 from peerage.shared.runtime import logs
 from peerage.shared.runtime.config import Config
 from peerage.shared.runtime.jobs import lifecycle
@@ -51,6 +51,8 @@ def _run(handlers: Handlers, claim: Claim, work: Work) -> Problem | None:
             save_outcome(tx, claim, outcome)
     except BadInputError as error:
         return Problem.of(error)
+    except NotCurrentError as error:
+        return ProblemType.NOT_CURRENT(str(error))
     except (NotFoundError, DeploymentError) as error:
         return ProblemType.JOB_FAILED(str(error))
     except MemoryError:

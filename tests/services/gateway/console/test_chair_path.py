@@ -24,6 +24,7 @@ def test_a_chair_goes_from_a_folder_to_exported_decisions(chair, tmp_path):
     chair.press("Score")
 
     chair.follow("Assignment")
+    chair.open("Start from a recipe")
     chair.follow("IJCNN 2025")
     chair.fill(Most_papers=1)
     chair.press("Assign")
