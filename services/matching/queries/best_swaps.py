@@ -21,10 +21,14 @@ from peerage.shared.api.records import ROLES, Role
 from peerage.shared.domain import duplicates
 from peerage.shared.domain.concerns import Concern
 from peerage.shared.domain.panel_rules import DISTINCT_COAUTHORS
+from peerage.shared.domain.scope import Scope
 from peerage.shared.numerics.arrays import Bools, Floats
-from peerage.shared.results import concerns
+from peerage.shared.records.versions import cached_until_changed
+from peerage.shared.results import concerns, freshness
 from peerage.shared.results.concerns import Expertise, JudgedPanels
 from peerage.shared.runtime.rpc import QueryContext
+from peerage.shared.storage.blobs import Blobs
+from peerage.shared.storage.database import Tx
 
 _TRIED_WITH_ROOM, _TRIED_IN_EXCHANGE = 40, 6  # candidates for one seat
 _VACANCIES = "lost_seat", "open_seat"
@@ -45,15 +49,28 @@ class _Option(NamedTuple):
 
 def best_swaps(context: QueryContext, question: BestSwapsQuery) -> BestSwaps:
     """Returns, for each paper, the best swap for the worst of its concerns that has any."""
-    tx, scope, hidden = context.tx, context.scope, question.hidden
-    base = BaseRun.of_run(tx, scope, context.blobs, question.run, {})
+    asked = question.run, tuple(question.papers), question.hidden
+    return _best_swaps(context.tx, context.scope, context.blobs, *asked)
+
+
+@cached_until_changed(or_until=freshness.records_and_runs)
+def _best_swaps(
+    tx: Tx, scope: Scope, blobs: Blobs, run: str, wanted: tuple[str, ...], hidden: frozenset[str]
+) -> BestSwaps:
+    base = BaseRun.of_run(tx, scope, blobs, run, {})
     assert base.run
     judged = concerns.judged(tx, scope, base.run.id, hidden)
     found = concerns.of_run(tx, scope, base.run, hidden)
     papers = base.snapshot.participants.papers
-    asked = [paper for paper in question.papers if paper in found and not papers[paper].is_closed]
+    asked = [paper for paper in wanted if paper in found and not papers[paper].is_closed]
     staffed = {member.role for member in base.snapshot.committee}
-    finders = [_SwapFinder(context, base, judged, r, asked, hidden) for r in ROLES if r in staffed]
+    finders = [
+        _SwapFinder(
+            base, judged, role, blend_of(tx, scope, blobs, role, base.settings), asked, hidden
+        )
+        for role in ROLES
+        if role in staffed
+    ]
     swaps = {}
     for paper in asked:
         options = (finder.best(paper, each) for each in found[paper] for finder in finders)
@@ -67,14 +84,14 @@ class _SwapFinder:
 
     def __init__(
         self,
-        context: QueryContext,
         base: BaseRun,
         judged: JudgedPanels,
         role: Role,
+        blend: Blend,
         papers: Sequence[str],
         hidden: Collection[str],
     ) -> None:
-        self._context, self._base, self._judged, self._role = context, base, judged, role
+        self._base, self._judged, self._role, self._blend = base, judged, role, blend
         self._papers, self._hidden, self._snapshot = papers, hidden, base.snapshot
         self._formulation = Formulation(base.snapshot, role)
         self._held = dict(base.seats)
@@ -254,11 +271,6 @@ class _SwapFinder:
         scores, parts = self._blend.of_paper(row)
         assert self._base.run
         return scores, parts.get(concerns.topic_source(self._base.run.summary.weights) or "")
-
-    @cached_property
-    def _blend(self) -> Blend:
-        context = self._context
-        return blend_of(context.tx, context.scope, context.blobs, self._role, self._base.settings)
 
     @cached_property
     def _movable_seats(self) -> dict[str, list[str]]:
