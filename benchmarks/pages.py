@@ -22,7 +22,8 @@ OF_ORGANIZER = """
     /reviewers?page=150 /reviewers/r1 /suggestions/people?q=an /conflicts
     /conflicts?certainty=certain
     /expertise /assignment /assignment/new /assignment/runs /progress /decisions /decisions/meeting
-    /exports /settings /jobs /report.html
+    /exports /settings /jobs /report.html /topics /findings /letters /decisions/agenda /search?q=an
+    /search/suggestions?q=an /recruit /sheets.html /closing-report.html
     """.split()
 
 

@@ -17,9 +17,9 @@ from peerage.shared.errors import shown
 ANYWHERE_ON_EARTH = timezone(timedelta(hours=-12))
 
 _END_OF_DAY = time(23, 59)
-_DAYS = "%Y-%m-%d", "%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y"
+_DAYS = "%Y-%m-%d", "%Y/%m/%d", "%d.%m.%Y", "%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y"
 _DEADLINE = re.compile(
-    r"(?P<day>\d{4}-\d\d?-\d\d?|\d\d? [a-z]+ \d{4}|[a-z]+ \d\d? \d{4})"
+    r"(?P<day>\d{4}[-/]\d\d?[-/]\d\d?|\d\d?\.\d\d?\.\d{4}|\d\d? [a-z]+ \d{4}|[a-z]+ \d\d? \d{4})"
     r"(?:[ t](?P<time>\d\d?:\d\d)(?::[\d.]+)?)? ?(?P<zone>.*)",
     re.IGNORECASE,
 )
