@@ -20,6 +20,8 @@ class Kind(StrEnum):
     SWAP = "swap"
     REFILL = "refill"
     AUDIT = "audit"
+    RECRUITING = "recruiting"
+    PROSPECT_SCORES = "prospect_scores"
     DECISIONS = "decisions"
     OVERRIDE = "override"
     LETTERS = "letters"
@@ -43,5 +45,6 @@ EVENTS = [
     "job.cancelled",
     "job.failed",
     "letters.drafted",
+    "recruiting.completed",
     "scores.computed",
 ]

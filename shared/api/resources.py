@@ -265,3 +265,10 @@ class Job(BaseModel):
     @property
     def finished(self) -> bool:
         return self.finished_at is not None or self.state in ("succeeded", "failed", "cancelled")
+
+
+class Invited(WithNotices):
+    """What came of inviting prospects."""
+
+    invited: int = Field(description="How many had not been invited before.")
+    job: Job | None = Field(description="It drafts the letters, unless the platform invites.")

@@ -12,6 +12,7 @@ from peerage.shared.api.findings import CheckSummary
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.letters import MailingSummary
 from peerage.shared.api.notices import WithNotices
+from peerage.shared.api.recruiting import RecruitingSummary
 from peerage.shared.api.resources import Harvested, Imported, Platform
 
 
@@ -68,6 +69,10 @@ class AuditRun(AuditSummary, Run):
     """An assignment made elsewhere, held against the rules and the optimum."""
 
 
+class RecruitingRun(RecruitingSummary, Run):
+    """Whether the committee is large enough, where it is thin, and whom to invite."""
+
+
 class DecisionsRun(DecisionsSummary, Run):
     """Papers ranked, and accepted up to the cap."""
 
@@ -94,6 +99,7 @@ COLLECTIONS = {
     Kind.ELICITATION: Collection("elicitations", ElicitationRun),
     Kind.ASSIGNMENT: Collection("assignments", AssignmentRun),
     Kind.AUDIT: Collection("audits", AuditRun),
+    Kind.RECRUITING: Collection("recruitments", RecruitingRun),
     Kind.DECISIONS: Collection("decisions", DecisionsRun),
     Kind.EXPORT: Collection("exports", ExportRun),
     Kind.LETTERS: Collection("mailings", Mailing),

@@ -24,6 +24,7 @@ from peerage.shared.api.extensions import (
     ScoringModel,
 )
 from peerage.shared.api.records import Role, Tier
+from peerage.shared.api.recruiting import RecruitingSettings
 from peerage.shared.api.sections import Section, between_commas
 from peerage.shared.domain import scales
 from peerage.shared.domain.conflicts.evidence import Policy
@@ -470,6 +471,7 @@ class Settings(Section):
     elicitation: ElicitationSettings = ElicitationSettings()
     matching: MatchingSettings = MatchingSettings()
     decisions: DecisionSettings = DecisionSettings()
+    recruiting: RecruitingSettings = RecruitingSettings()
     dates: DateSettings = DateSettings()
     letters: LetterSettings = LetterSettings()
     export: ExportSettings = ExportSettings()

@@ -31,6 +31,8 @@ class IdResolver:
         # Returns the ids of the members who have a name or an address, each with a text that
         # means that member alone.
         self.bearers: Callable[[str], Mapping[str, str]] = lambda _: {}
+        # Returns the id of somebody who is admitted without being added, such as a prospect.
+        self.guest: Callable[[str], str | None] = lambda _: None
         self.closed = False
         self.lenient = False
         self.ids: set[str] = set()
@@ -74,6 +76,8 @@ class IdResolver:
             return None
         if name in self.ids:
             return name
+        if guest := self.guest(name):
+            return guest
         if self.closed:
             return self._meant_by(name)
         if not _USABLE.fullmatch(name):

@@ -13,6 +13,7 @@ from peerage.shared.notices.model import Action, Notice, Severity, Wording
 from peerage.shared.notices.of_checks import CheckNotice
 from peerage.shared.notices.of_inputs import FileNotice, PeopleNotice, RecordNotice
 from peerage.shared.notices.of_letters import LetterNotice
+from peerage.shared.notices.of_recruiting import RecruitingNotice
 from peerage.shared.notices.of_results import (
     DecisionNotice,
     ExportNotice,
@@ -22,7 +23,7 @@ from peerage.shared.notices.of_results import (
 )
 
 _OF_INPUTS = FileNotice, RecordNotice, PeopleNotice
-_OF_RESULTS = RunNotice, CheckNotice, ScoreNotice, MatchNotice, DecisionNotice
+_OF_RESULTS = RunNotice, CheckNotice, ScoreNotice, MatchNotice, DecisionNotice, RecruitingNotice
 _OF_OUTPUTS = ExportNotice, LetterNotice
 WORDINGS: dict[str, Wording] = {
     member.code: member.value
@@ -62,6 +63,7 @@ __all__ = [
     "Notice",
     "PeopleNotice",
     "RecordNotice",
+    "RecruitingNotice",
     "RunNotice",
     "ScoreNotice",
     "Severity",

@@ -23,7 +23,7 @@ from peerage.shared.domain.statuses import ACTIVE, TAKING_PART, PaperStatus, mea
 from peerage.shared.errors import Place, ValidationReport, shown
 from peerage.shared.notices import FileNotice
 from peerage.shared.numerics.columns import Column
-from peerage.shared.records import entry_checks, pairs, provenance, queries, registries
+from peerage.shared.records import entry_checks, pairs, prospects, provenance, queries, registries
 from peerage.shared.records.differences import Difference
 from peerage.shared.records.kinds import (
     APART,
@@ -98,6 +98,9 @@ class RecordBatch:
         self.stored_roles: dict[str, str] = {row.id: row.role for row in reviewers}
         self.entries: dict[RecordKind, dict[Key, Entry]] = defaultdict(dict)  # all but pairs
         self.pairs = dict.fromkeys(PAIR_KINDS, _NO_PAIRS)
+        self.prospects = prospects.ProspectBatch(is_import=is_import)
+        known = prospects.stored(tx, scope).values() if is_import and only is None else ()
+        self.stored_prospects: dict[str, Values] = {row.id: row.fields for row in known}
         self.hidden: Collection[str] = ()  # hidden from the caller; `replace` keeps their pairs
         self.pdfs: dict[str, str] = {}  # blobs, by paper
         self.signals: dict[str, str] = {}  # the blobs of uploaded scores, by name

@@ -1,7 +1,7 @@
 """The input of scoring: documents, identified by their content, and self-assessments."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
 from typing import Any, NamedTuple
@@ -54,6 +54,7 @@ class Sources(NamedTuple):
 
     papers: dict[str, str]  # a paper with that text
     reviewers: dict[str, str]  # a reviewer with that publication
+    prospects: Mapping[str, str] = {}  # the person of each of these reviewers who is a prospect
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,7 @@ class Corpus:
     archives: dict[str, list[str]]  # the keys in each reviewer's archive
     ratings: list[Rating]
     scale: RatingScale = CONSOLE  # of the ratings
+    prospects: dict[str, str] = field(default_factory=dict)  # as in Sources
 
     @cached_property
     def keys(self) -> list[str]:
@@ -76,7 +78,8 @@ class Corpus:
         papers = {key: paper for paper, key in self.papers.items() if key in wanted}
         wanted.difference_update(papers)
         archives = self.archives.items() if wanted else ()
-        return Sources(papers, {key: r for r, own in archives for key in own if key in wanted})
+        owners = {key: r for r, own in archives for key in own if key in wanted}
+        return Sources(papers, owners, self.prospects)
 
     @property
     def inputs(self) -> dict[str, Any]:
@@ -126,11 +129,47 @@ def documents(tx: Tx, scope: Scope, sources: Sources) -> Iterator[Document]:
         while batch := list(islice(owners, _ARCHIVES_READ_AT_ONCE)):
             for _, key, title, abstract, pdf in rows_in(tx, query, "reviewer", batch):
                 yield Document(_with_pdf(key, pdf), title, abstract, pdf)
+        outsiders = {
+            r: sources.prospects[r]
+            for r in {*sources.reviewers.values()} & sources.prospects.keys()
+        }
+        for _, row in prospect_rows(tx, scope, outsiders, names[1:]):
+            yield Document(_key(row), row.title, row.abstract, row.pdf)
 
     for document in candidates():
         if document.key in unread:
             unread.remove(document.key)
             yield document
+
+
+def prospect_keys(tx: Tx, scope: Scope, persons: Mapping[str, str]) -> dict[str, set[str]]:
+    """Returns the keys in the archives of some prospects, who are given with their persons."""
+    archives: dict[str, set[str]] = {}
+    for name, row in prospect_rows(tx, scope, persons, ("document", "pdf")):
+        archives.setdefault(name, set()).add(_key(row))
+    return archives
+
+
+def prospect_rows(
+    tx: Tx,
+    scope: Scope,
+    persons: Mapping[str, str],
+    columns: tuple[str, ...],
+    *,
+    with_excluded: bool = False,
+) -> Iterator[tuple[str, Row]]:
+    """Yields prospects' publications: those that came with them, and those of their person."""
+    own = queries.publications_in(scope, schema.prospect_publications)
+    own = own.where(schema.prospect_publications.c.conference_id == scope.conference)
+    known = queries.publications_in(scope, schema.publications)
+    known = known if with_excluded else known.where(~schema.publications.c.excluded)
+    by_person = {person: name for name, person in persons.items()}
+    for query, owner, name_of in (
+        (own, "prospect", {name: name for name in persons}),
+        (known, "person_id", by_person),
+    ):
+        chosen = query.with_only_columns(*query.selected_columns[(owner, *columns)])
+        yield from ((name_of[row[0]], row) for row in rows_in(tx, chosen, owner, name_of))
 
 
 def in_use(tx: Tx, organisation: str) -> tuple[set[str], set[str]]:
@@ -142,9 +181,13 @@ def in_use(tx: Tx, organisation: str) -> tuple[set[str], set[str]]:
     )
     conferences = tx.scalars(
         sa.select(schema.conferences.c.id).filter_by(organisation_id=organisation)
+    ).all()
+    of_prospects = sa.select(*schema.prospect_publications.c["document", "pdf"]).where(
+        schema.prospect_publications.c.conference_id.in_(conferences)
     )
     papers = [queries.papers(Scope(organisation, conference)) for conference in conferences]
-    for query in (*papers, sa.select(table.c.document, table.c.pdf).where(in_organisation)):
+    of_people = sa.select(table.c.document, table.c.pdf).where(in_organisation)
+    for query in (*papers, of_people, of_prospects):
         for row in tx.execute(query):
             pdfs.add(row.pdf)
             keys.add(_key(row))

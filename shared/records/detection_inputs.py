@@ -50,11 +50,8 @@ def add_archives(tx: Tx, scope: Scope, records: Records, ids: Collection[str]) -
 
 def recent_authorships(tx: Tx, scope: Scope, members: Collection[str]) -> list[Authorship]:
     """Loads some members' recent publications, leaving out any without a year."""
-    settings = queries.settings(tx, scope, {}).conflicts
-    if not settings.coauthor_years:
+    if (first_year := first_recent_year(tx, scope)) is None:
         return []
-    created = sa.select(schema.conferences.c.created_at).filter_by(id=scope.conference)
-    first_year = (settings.year or tx.execute(created).scalar_one().year) - settings.coauthor_years
     owners, authorships = schema.reviewers.c, []
     titles = {
         schema.publications: schema.publications.c.title,
@@ -66,6 +63,15 @@ def recent_authorships(tx: Tx, scope: Scope, members: Collection[str]) -> list[A
         query = query.where(owners.conference_id == scope.conference)
         authorships += [Authorship(*row) for row in rows_in(tx, query, "id", members)]
     return authorships
+
+
+def first_recent_year(tx: Tx, scope: Scope) -> int | None:
+    """Returns the first year in which co-authorship is a conflict, or None if it never is."""
+    settings = queries.settings(tx, scope, {}).conflicts
+    if not settings.coauthor_years:
+        return None
+    created = sa.select(schema.conferences.c.created_at).filter_by(id=scope.conference)
+    return int(settings.year or tx.execute(created).scalar_one().year) - settings.coauthor_years
 
 
 def answers(tx: Tx, scope: Scope) -> Answers:

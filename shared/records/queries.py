@@ -52,6 +52,11 @@ def included_publications(scope: Scope) -> Query:
     return publications(scope).where(~schema.publications.c.excluded)
 
 
+def publications_in(scope: Scope, table: sa.Table) -> Query:
+    """Selects from a table of publications, whoever owns them. The caller narrows it down."""
+    return sa.select(*_columns_with_text(table)).select_from(_with_extraction(table, scope))
+
+
 def pairs(scope: Scope, table: sa.Table) -> Query:
     """Selects a conference's rows from a table of pairs, such as the bids."""
     return sa.select(table).where(table.c.conference_id == scope.conference)

@@ -137,6 +137,9 @@ def withhold(tx: Tx, batch: RecordBatch, screen: Screen) -> None:
         for key in [key for key in batch.entries[kind] if key[0] in screen.hidden]:
             entry = batch.entries[kind].pop(key)
             batch.report.skip(entry.place.file, "row", _IN_CONFLICT)
+    batch.prospects.replaces_conflicts = False
+    for name, own in batch.prospects.conflicts.items():
+        batch.prospects.conflicts[name] = {p: own[p] for p in own.keys() - screen.hidden}
     for paper in screen.hidden & batch.pdfs.keys():
         del batch.pdfs[paper]
         batch.report.skip("pdfs", "PDF", _IN_CONFLICT)

@@ -15,6 +15,7 @@ from peerage.shared.api.resources import Changes, Saved
 from peerage.shared.api.settings import checked
 from peerage.shared.domain import answers
 from peerage.shared.domain.ids import new_id
+from peerage.shared.domain.people import load_contradiction
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import BadInputError, NotFoundError, Place, ValidationReport
 from peerage.shared.notices import RecordNotice
@@ -29,6 +30,7 @@ from peerage.shared.records import (
     inventory,
     merging,
     pins,
+    prospects,
     provenance,
     queries,
     recognition,
@@ -47,6 +49,7 @@ from peerage.shared.records.kinds import (
     ARCHIVES,
     ASSIGNED,
     CLEARED,
+    CONFLICTS,
     META_REVIEWS,
     OVERRIDES,
     PAIR_KINDS,
@@ -97,6 +100,7 @@ def save(
         conflict_backlog.note(tx, batch.scope.conference, "everything")
     changed = {name for name, c in changes.items() if c.added or c.changed or c.removed}
     versions.advance(tx, batch.scope, *changed)
+    changes["prospects"] = prospects.save(tx, batch.scope, batch.prospects)
     changed |= _write_conference(tx, batch)
     found_conflicts.catch_up(tx, batch.scope.organisation)
     if _certainties(tx, batch.scope, guarded) != of_hidden:
@@ -152,6 +156,39 @@ def save_answers(
     undo = list(same.undoing(tx, scope, batch.answers or {}))
     save(tx, batch)
     return Answered(undo=undo, **dict(worded_for(tx, scope, batch.report.notices)))
+
+
+def admit_prospects(
+    tx: Tx, scope: Scope, said: Mapping[str, Values], hidden: Collection[str] = ()
+) -> Saved:
+    """Makes prospects members, each with the fields in `said`, their archive and their conflicts.
+
+    They count as added by hand, so a later import of the committee keeps them.
+    """
+    versions.lock_records(tx, scope)
+    rows = prospects.stored(tx, scope)
+    batch = RecordBatch(tx, scope, ValidationReport())
+    batch.hidden = hidden
+    members = [{"id": name, **rows[name].fields, **own} for name, own in said.items()]
+    for member in members:  # Their own limit beats the minimum that the chair had in mind.
+        if load_contradiction(member.get("min_load"), member.get("max_load")):
+            member["min_load"] = member["max_load"]
+    batch.add(REVIEWERS, _entries(members))
+    publications = [each for name in said for each in prospects.take_publications(tx, scope, name)]
+    batch.add(ARCHIVES, _entries(publications), may_repeat=True)
+    declared = [
+        {"paper": paper, "reviewer": name, "reason": reason}
+        for name in said
+        for paper, reason in rows[name].conflicts.items()
+        if paper in batch.papers.ids
+    ]
+    with batch.skipping_stale_rows():
+        batch.add(CONFLICTS, _entries(declared))
+    prospects.set_state(tx, scope, said.keys(), "accepted")
+    changes = save(tx, batch)
+    told = [each for each in batch.report.notices if not each.may_concern(frozenset(hidden))]
+    changes.pop(CONFLICTS.name, None)  # Its count would include the hidden papers.
+    return Saved(changes=changes, **dict(worded_for(tx, scope, told)))
 
 
 def remove_registry(tx: Tx, scope: Scope) -> bool:

@@ -30,6 +30,7 @@ _HEADINGS = {
     "papers": "Papers have changed",
     "reviewers": "The committee has changed",
     "addresses": "Addresses have changed",
+    "prospects": "Prospects or their answers have changed",
     "archives": "Archives have changed",
     "ratings": "Self-assessments have changed",
     "bids": "Bids have changed",
@@ -47,6 +48,7 @@ _NEXT_STEP = {
     Kind.ELICITATION: "Choose the papers again",
     Kind.ASSIGNMENT: "A refill brings the assignment up to date, and moves nobody else",
     Kind.AUDIT: "Audit again",
+    Kind.RECRUITING: "Look for recruits again",
     Kind.DECISIONS: "Decide again",
     Kind.EXPORT: "Bring the results up to date, and export again",
 }

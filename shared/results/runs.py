@@ -18,6 +18,7 @@ from peerage.shared.api.expertise import ElicitationSummary, EvaluationSummary, 
 from peerage.shared.api.findings import CheckSummary
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.letters import MailingSummary
+from peerage.shared.api.recruiting import RecruitingSummary
 from peerage.shared.api.resources import Harvested, Imported, Visit
 from peerage.shared.api.results import ExportSummary
 from peerage.shared.domain.people import PairIds
@@ -203,6 +204,16 @@ class StoredMailingSummary(MailingSummary):
     left_out: list[str] = Field([])  # the papers that were hidden from whoever drafted it
 
 
+class StoredRecruitingSummary(RecruitingSummary):
+    """Adds what replies leave out."""
+
+    left_out: list[str] = Field([])  # the papers that were hidden from whoever started it
+
+
+class ProspectScoresSummary(BaseModel):
+    inputs: str  # a digest of the texts and the settings that the scores follow from
+
+
 _SCORING_READS = {
     "papers": ("papers",),
     "archives": ("reviewers", "archives"),
@@ -242,11 +253,14 @@ AUDIT = RunSpec(Kind.AUDIT, AuditSummary, _MATCHING_READS, "matching")
 DECISIONS = RunSpec(Kind.DECISIONS, DecisionsSummary, _DECISIONS_READS, "decisions")
 EXPORT = RunSpec(Kind.EXPORT, StoredExportSummary)
 MAILING = RunSpec(Kind.LETTERS, StoredMailingSummary)
+RECRUITING = RunSpec(Kind.RECRUITING, StoredRecruitingSummary)
+PROSPECT_SCORES = RunSpec(Kind.PROSPECT_SCORES, ProspectScoresSummary)
 SPECS: dict[str, RunSpec[Any]] = {
     spec.kind: spec
     for spec in (
         *(IMPORT, HARVEST, VISIT, EXPORT, CHECK, SCORES, EVALUATION),
         *(ELICITATION, ASSIGNMENT, AUDIT, DECISIONS, MAILING),
+        *(RECRUITING, PROSPECT_SCORES),
     )
 }
 

@@ -1,7 +1,9 @@
 """Drafting letters, and sending, stopping or trying out a mailing."""
 
+from peerage.services.gateway.actions import permissions
 from peerage.services.gateway.actions.context import ActionContext
 from peerage.services.gateway.readers import mailings
+from peerage.services.gateway.reporting import letter_links
 from peerage.shared.api.letters import Letter, LettersRequest, MailingStatus, Sending
 from peerage.shared.api.resources import Job
 from peerage.shared.domain.ids import new_id
@@ -53,6 +55,20 @@ def send_test_copy(context: ActionContext, scope: Scope, run: str, letter: str) 
         outbox.add(tx, scope.organisation, scope.conference, None, [copy], "queued")
         context.audit(tx, scope.conference)
         return Letter(**copy | {"state": "queued", "outcome": ""})
+
+
+def hand_out(context: ActionContext, scope: Scope, run: str) -> list[Letter]:
+    """Returns the drafts that may still go. Without a mail server, each has a working link."""
+    with context.backend.database.read() as tx:
+        viewer = context.viewer(tx, scope)
+        rows = mailings.ready_drafts(tx, viewer, mailings.find(tx, viewer, run))
+    if context.backend.config.smtp_url or not any(row.link for row in rows):
+        return [Letter(**row._mapping) for row in rows]
+    # A link adds a member and writes to their archive, which all conferences share.
+    permissions.require_whole_organisation(context.caller)
+    with context.write_as_organizer(scope) as tx:
+        context.audit(tx, scope.conference)
+        return list(filter(None, (letter_links.with_link(tx, row) for row in rows)))
 
 
 def _require_mail_server(context: ActionContext) -> None:

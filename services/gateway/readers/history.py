@@ -24,6 +24,7 @@ _DEFAULT_NAMES = {
     Kind.SCORES: "Scoring expertise",
     Kind.EVALUATION: "Comparing models",
     Kind.ELICITATION: "Choosing papers to rate",
+    Kind.RECRUITING: "Looking for recruits",
     Kind.DECISIONS: "Ranking the papers",
     Kind.LETTERS: "Drafting letters",
     Kind.REMINDERS: "Scheduled reminders",

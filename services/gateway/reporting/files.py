@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
 
 import numpy as np
+from pydantic import BaseModel
 
 from peerage.services.gateway.reporting.viewer import Viewer
 from peerage.shared.domain.ids import natural_key
@@ -32,6 +33,17 @@ def table(query: Query, columns: Sequence[str], database: Database, _: Blobs) ->
     with database.read() as tx:  # Ended before the first chunk, however slowly the caller reads.
         rows = tx.execute(query).all()
     yield from rows_as_csv(rows, columns)
+
+
+def model(value: BaseModel, _database: Database, _blobs: Blobs) -> Iterator[bytes]:
+    yield value.model_dump_json(indent=2).encode() + b"\n"
+
+
+def models(
+    kind: type[BaseModel], rows: Sequence[BaseModel], _database: Database, _blobs: Blobs
+) -> Iterator[bytes]:
+    """Yields a CSV file with a column for each field of the rows' model."""
+    return csv_chunks(list(kind.model_fields), ([value for _, value in row] for row in rows))
 
 
 def workbook(

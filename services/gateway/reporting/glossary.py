@@ -20,6 +20,18 @@ SETTINGS = {
     "platform_url": Term("Your platform's address", "Where reviewers and authors log in."),
     "review_fields": Term("Parts of a review for its authors", "No other part is ever sent."),
     "reminder_days": Term("Remind on these days", "-3, 1 is three days before and one day after."),
+    "expected_papers": Term("Papers expected", "If empty, the papers so far."),
+    "track_papers": Term("Papers expected in a track", "The other tracks share the rest."),
+    "invitation_yield": Term("Share who accept", "Of those whom you invite."),
+    "completion_rate": Term("Share who review", "Of those who accept."),
+    "count": Term("Prospects to choose", "If empty, as many as the forecast lacks."),
+    "min_publications": Term("Fewest publications", "A prospect with fewer does not qualify."),
+    "min_fit": Term("Lowest fit", "A seat below it is a gap. If empty, it follows the scores."),
+    "reviews_per_submission": Term("Reviews that authors owe", "For each of their submissions."),
+    "recruit_role": Term("Role", "Whose gaps and recruits to find."),
+    "sources": Term(
+        "Where to look", "With none ticked, your list, or the others if you have none."
+    ),
     "max_pages": Term("Page limit", "For the main text. If empty, length is not checked."),
     "required_sections": Term("Required sections", "Headings, with commas between them."),
     "exempt_sections": Term("Sections beyond the limit", "The main text ends at the first."),
@@ -119,6 +131,13 @@ STATUSES = {
     "succeeded": "done",
     "unsure": "perhaps sent",
     "outdated": "out of date, and not sent",
+}
+PROSPECT_SOURCES = {"list": "Your list", "committees": "Earlier committees", "authors": "Authors"}
+DUTIES = {
+    "no_reviewer": "No author qualifies",
+    "not_joined": "No author has joined",
+    "load_too_low": "Their loads are too low",
+    "not_delivered": "Reviews are overdue",
 }
 # By the kind of letter and its selection: its title, and who gets it.
 LETTERS = {

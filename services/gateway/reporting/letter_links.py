@@ -1,8 +1,11 @@
 """Putting the personal link into a letter as it leaves. No stored letter has a link's secret."""
 
+from urllib.parse import unquote
+
 from peerage.shared.api.letters import Letter
 from peerage.shared.domain.letter_templates import LINK
 from peerage.shared.identity import accounts
+from peerage.shared.records import prospects
 from peerage.shared.storage.database import Row, Tx
 
 
@@ -12,6 +15,10 @@ def with_link(tx: Tx, row: Row) -> Letter | None:
     if not row.link:
         return letter
     page, _, invitation = row.link.rpartition("/")
-    if (secret := accounts.renew_invitation(tx, invitation)) is None:
+    if row.conference_id:
+        secret = prospects.new_link(tx, row.conference_id, unquote(invitation))
+    else:
+        secret = accounts.renew_invitation(tx, invitation)
+    if secret is None:
         return None
     return letter.model_copy(update={"body": letter.body.replace(LINK, f"{page}/{secret}")})

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from peerage.shared.api.base import Histogram
@@ -88,6 +88,17 @@ def tally(counts: Mapping[int, int], of: str, counted: str) -> Plot:
         for value, count in counts.items()
     ]
     return Plot(across, up, bars)
+
+
+def ranked(labels: Sequence[str], counts: Sequence[int], of: str, counted: str) -> Plot:
+    """Lays out a bar for each label, numbered from 1."""
+    plot = tally(dict(enumerate(counts, 1)), of, counted)
+    rows = zip(plot.bars, labels, counts, strict=True)
+    return replace(
+        plot,
+        across=replace(plot.across, marks=range(1, len(counts) + 1)),
+        bars=[replace(bar, label=f"{label}: {count:,}") for bar, label, count in rows],
+    )
 
 
 def top_scores(papers: Sequence[Sequence[float]]) -> Plot:

@@ -12,6 +12,7 @@ from peerage.services.gateway.reporting.viewer import Viewer
 from peerage.shared.api.assignments import RunTable
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.records import Expertise
+from peerage.shared.api.recruiting import Duty, Gap, Recruit
 from peerage.shared.api.results import COLLECTIONS, Run
 from peerage.shared.errors import NotFoundError, listed
 from peerage.shared.records.acknowledgements import worded_for
@@ -91,6 +92,8 @@ def offered_files(viewer: Viewer, row: AnyRun) -> dict[str, File]:
         offered["scores.npz"] = partial(files.scores_npz, row.blobs[runs.MATRIX])
         if row.summary.papers * row.summary.reviewers <= files.MOST_PAIRS_IN_CSV:
             offered["scores.csv"] = partial(files.scores_csv, row.blobs[runs.MATRIX])
+    elif row.kind == Kind.RECRUITING:
+        offered |= _of_recruiting(row, is_clear=is_clear)
     elif has_pairs:
         offered = _of_assignment(viewer, row) | offered
     elif row.kind == Kind.DECISIONS:
@@ -112,4 +115,13 @@ def _of_assignment(viewer: Viewer, row: AnyRun) -> dict[str, File]:
         offered["integrity.csv"] = RunTable(run=row.id, name="integrity.csv")
         if row.summary.settings.alternates:
             offered["alternates.csv"] = RunTable(run=row.id, name="alternates.csv")
+    return offered
+
+
+def _of_recruiting(row: AnyRun, *, is_clear: bool) -> dict[str, File]:
+    summary = row.summary
+    offered: dict[str, File] = {"forecast.json": partial(files.model, summary.forecast)}
+    if summary.papers and is_clear:
+        for name, model in (("gaps", Gap), ("recruits", Recruit), ("duties", Duty)):
+            offered[f"{name}.csv"] = partial(files.models, model, getattr(summary, name))
     return offered

@@ -30,6 +30,7 @@ from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import Fault, ForbiddenError, listed
 from peerage.shared.notices import (
     Notice,
+    RecruitingNotice,
     RunNotice,
 )
 from peerage.shared.records.conflicts import authors_of
@@ -76,6 +77,9 @@ def _screened_fields(tx: Tx, run: AnyRun, screen: Screen) -> dict[str, Any]:
             shown["untold"] = whole.untold if sender in screen.callers else []
         case Kind.LETTERS if not covers_no_hidden_paper(run, screen):
             shown = {"letters": 0, "recipients": {}, "told_before": 0}
+        case Kind.RECRUITING if not covers_no_hidden_paper(run, screen):
+            shown = {"papers": 0, "min_fit": None, "candidates": 0}
+            shown |= {"gaps": [], "recruits": [], "duties": []}
         case Kind.CHECK:
             shown = {"open": {}, "reviews": 0}
         case Kind.SCORES:
@@ -96,7 +100,7 @@ def covers_no_hidden_paper(run: AnyRun, screen: Screen) -> bool:
     """Returns whether the files or letters that a run's job wrote may be shown as they are."""
     if run.kind == Kind.LETTERS and run.summary.kind == "invitation":
         return True
-    may_leave_out = run.kind in (Kind.EXPORT, Kind.LETTERS)
+    may_leave_out = run.kind in (Kind.EXPORT, Kind.LETTERS, Kind.RECRUITING)
     return screen.hidden.issubset(run.summary.left_out if may_leave_out else ())
 
 
@@ -109,6 +113,8 @@ def notices(run: AnyRun, screen: Screen) -> list[Notice]:
         return [RunNotice.EXPORT_WITHHELD()]  # A missing notice would reveal that there was one.
     if run.kind == Kind.LETTERS and not covers_no_hidden_paper(run, screen):
         return [RunNotice.LETTERS_WITHHELD()]
+    if run.kind == Kind.RECRUITING and not covers_no_hidden_paper(run, screen):
+        return [RecruitingNotice.RECRUITING_WITHHELD()]
     return [notice for notice in run.notices if not notice.may_concern(screen.hidden)]
 
 

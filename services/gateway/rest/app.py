@@ -22,6 +22,7 @@ from peerage.services.gateway.rest import (
     letters,
     progress,
     records,
+    recruiting,
     revisions,
     routers,
     runs,
@@ -33,7 +34,7 @@ from peerage.shared.runtime.service import Backend, service_app
 # Routes are matched in this order, so the routes of jobs, which are polled, come first.
 MODULES = (
     *(jobs, conferences, uploads, expertise, records, stages, runs, revisions),
-    *(progress, decisions, findings, letters, conflicts, accounts, integration),
+    *(progress, decisions, findings, letters, recruiting, conflicts, accounts, integration),
 )
 
 _DESCRIPTION = """\

@@ -85,7 +85,7 @@ def run_import(work: Work, request: ImportRequest) -> Done | Wait:
             person = "" if batch.is_own_archive else keys.person_behind(tx, work.id)
             screens.withhold(tx, batch, screens.screen_of(tx, work.scope, person))
             validation.validate(tx, batch)
-        if request.limited and batch.entries[ARCHIVES]:
+        if request.limited and (batch.entries[ARCHIVES] or batch.prospects.archives):
             raise BadInputError(
                 "Archives belong to the whole organisation, so a key that is limited to one "
                 "conference cannot change them; nothing was changed."

@@ -49,7 +49,8 @@ _TABLES = (
 # peerage's own results, and lists of authors or attendees, have the same columns as inputs.
 _NO_INPUT = re.compile(
     "^(found_conflicts|calibrated_reviews|assignment|alternates|changes|import_changes|owed"
-    "|probabilities|elicitation|removals|decisions|discussion|attention|biases|findings|letters)|author|attend"
+    "|probabilities|elicitation|removals|decisions|discussion|attention|biases|findings|letters"
+    "|recruits|duties|gaps)|author|attend"
 )
 # Words that may negate a file's name, or say that the table is out of date.
 _DOUBTFUL = re.compile(r"(?<![a-z])(not?|non|old|former|resolved|backup|invit[a-z]*)(?![a-z])")

@@ -69,7 +69,7 @@ class Committee:
     def _read_sheet(self, table: Table, role: str | None) -> None:
         report, rows, section = self._batch.report, [], ""
         for row in entries.rows_of(table, REVIEWERS, report):
-            if heading := _section_named_by(row.values):
+            if heading := section_named_by(row.values):
                 section = heading
             elif NOT_MEMBERS.search(spelling(section)):
                 report.skip(table.file, "row", f"the part of the list is {shown(section)}")
@@ -123,7 +123,7 @@ class Committee:
 
     def bearers_of(self, text: str) -> dict[str, str]:
         """Returns the members who have this address or full name. See `IdResolver.bearers`."""
-        return self._bearers.get(_key(text)) or self._bearers.get(_joined(text), {})
+        return next(filter(None, map(self._bearers.get, bearer_keys(text))), {})
 
     def _keep_unlisted_roles(self) -> None:
         """In a sync, keeps the members of a role for which the upload has no list."""
@@ -136,10 +136,10 @@ class Committee:
 
     def _identified(self, rows: list[Entry]) -> list[Entry]:
         report = self._batch.report
-        missing_ids.of_members(rows, self._members(), report)
+        missing_ids.of_members(rows, self.members(), report)
         return entries.valid((row for row in rows if row.values["id"]), REVIEWERS, report)
 
-    def _members(self) -> Iterator[Mapping[str, Any]]:
+    def members(self) -> Iterator[Mapping[str, Any]]:
         """Yields the stored members and the batch's, as they will be once it is saved."""
         members = {member.id: member._asdict() for member in self._stored()}
         for (name,), entry in self._batch.entries[REVIEWERS].items():
@@ -149,14 +149,27 @@ class Committee:
     @cached_property
     def _bearers(self) -> dict[str, dict[str, str]]:
         bearers: dict[str, dict[str, str]] = defaultdict(dict)
-        for member in self._members():
+        for member in self.members():
             if (own_id := member["id"]) in self._batch.reviewers.ids:
                 name = member.get("name", "")
                 placed = f"{name} ({member.get('institution', '')})"
-                addresses = filter(None, [member.get("email"), *member.get("aliases", ())])
-                for key in {*map(_key, [name, placed, *addresses]), _joined(name)} - {""}:
+                for key in keys_of_bearer(member):
                     bearers[key][own_id] = placed if own_id == name else own_id
         return bearers
+
+
+def keys_of_bearer(person: Mapping[str, Any]) -> set[str]:
+    """Returns the keys of the ways in which a file may name a person, other than by id."""
+    name = person.get("name", "")
+    placed = f"{name} ({person.get('institution', '')})"
+    addresses = filter(None, [person.get("email"), *person.get("aliases", ())])
+    return {*map(_key, [name, placed, *addresses]), _joined(name)} - {""}
+
+
+def bearer_keys(text: str) -> Iterator[str]:
+    """Yields the keys under which to look for the person whom a text names, the best first."""
+    yield _key(text)
+    yield _joined(text)
 
 
 def _key(text: str) -> str:
@@ -168,7 +181,7 @@ def _joined(text: str) -> str:
     return "" if re.search(r"[@(\d]", text) else "".join(words_of(text))
 
 
-def _section_named_by(values: Mapping[str, Any]) -> str:
+def section_named_by(values: Mapping[str, Any]) -> str:
     """Returns the text of a row that only heads a part of the list, as "Area Chairs" does."""
     filled = [value for value in values.values() if value]
     return filled[0] if len(filled) == 1 and _SECTION.fullmatch(spelling(filled[0])) else ""

@@ -23,6 +23,7 @@ from peerage.services.ingest.uploads import missing_ids
 from peerage.services.ingest.uploads.classification import Upload, adopt_archives, report_unread
 from peerage.services.ingest.uploads.committee import Committee
 from peerage.services.ingest.uploads.layout import FileKind, paper_number_in
+from peerage.services.ingest.uploads.prospects import Prospects
 from peerage.shared.domain import affinity, answers
 from peerage.shared.domain.people import Member
 from peerage.shared.errors import Place, UntoldTable, ValidationReport, shown
@@ -79,6 +80,7 @@ class _FolderReader:
     ) -> None:
         self._upload = files
         self._committee = committee
+        self._prospects = Prospects(batch, committee.members)
         self._files = files.standard
         self._exports = files.exports
         self._batch = batch
@@ -96,6 +98,8 @@ class _FolderReader:
         translation.add_papers_and_reviewers()
         self._committee.add_role_lists()
         self._batch.reviewers.bearers = self._committee.bearers_of
+        for _, file in self._each(FileKind.PROSPECTS):
+            self._prospects.read(tables.read(file.content(), columns_of(REVIEWERS), self._report))
         adopt_archives(self._upload, self._batch.reviewers, self._report)
         self._attachments.untold = report_unread(self._upload, self._report)
         self._read_paper_pdfs()
@@ -109,7 +113,9 @@ class _FolderReader:
         for _, file in self._each(FileKind.REGISTRY):
             with reporting_unreadable(file.name, self._report):
                 self._read_registry(file)
+        self._batch.reviewers.guest = self._prospects.named  # Uploaded scores may cover them.
         self._read_matrices()
+        self._batch.reviewers.guest = lambda _: None
         self._add_platform_scores(translation)
         return self._attachments
 
@@ -198,6 +204,7 @@ class _FolderReader:
                 self._batch.add(kind, entries.valid(rows, kind, self._report))
                 continue
             read = PairEntries.joined([entries.pairs_from(t, kind, self._report) for t in found])
+            read = self._prospects.take_conflicts(read) if kind is CONFLICTS else read
             is_conflict = read.others.where(lambda values: kind is BIDS and "reason" in values)
             if is_conflict.any():
                 self._batch.add_pairs(CONFLICTS, read.take(is_conflict))
@@ -206,13 +213,23 @@ class _FolderReader:
 
     def _read_archives(self, translation: Translation) -> None:
         for name, file in self._each(FileKind.ARCHIVE):
-            if reviewer := self._batch.reviewers.resolve(name, Place(file.name), None):
+            if prospect := self._prospects.named(name):
+                found = (entry.values for entry in self._publications(file, prospect))
+                self._batch.prospects.archives[prospect] += (
+                    each
+                    for each in found
+                    if (each.get("title") or each.get("abstract")) and not each.get("excluded")
+                )
+            elif reviewer := self._batch.reviewers.resolve(name, Place(file.name), None):
                 publications = self._publications(file, reviewer)
                 translation.exclude_as_marked(publications)
                 self._batch.add(ARCHIVES, publications)
         for name, file in self._each(FileKind.ARCHIVE_PDF):
             values = {"reviewer": name, "pdf": self._register_pdf(file)}
-            self._batch.add(ARCHIVES, [Entry(Place(file.name), values)])
+            if prospect := self._prospects.named(name):
+                self._batch.prospects.archives[prospect].append(values)
+            else:
+                self._batch.add(ARCHIVES, [Entry(Place(file.name), values)])
 
     def _publications(self, file: UploadedFile, reviewer: str) -> list[Entry]:
         """Returns an archive's readable publications. Its faults stop only a one-file upload."""

@@ -29,6 +29,7 @@ class FileKind(Enum):
     PLATFORM_PDF = "a platform's PDFs"
     ARCHIVE = "archives"
     ARCHIVE_PDF = "publications' PDFs"
+    PROSPECTS = "prospects"
     MATRIX = "scores"
     SAME = "answers about conflicts"
     REGISTRY = "registry of institutions"
@@ -121,6 +122,8 @@ def _at_top(stem: str, suffix: str) -> Purpose | None:
         return Purpose(FileKind.REGISTRY)
     if stem == "same" and suffix in _TABLE_SUFFIXES:
         return Purpose(FileKind.SAME)
+    if stem == "prospects" and suffix in _TABLE_SUFFIXES:
+        return Purpose(FileKind.PROSPECTS)
     if stem == "submissions" and suffix in _JSON_SUFFIXES:
         return Purpose(FileKind.SUBMISSIONS)
     if stem == "scores" and suffix in (*_TABLE_SUFFIXES, ".npz"):

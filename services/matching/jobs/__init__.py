@@ -3,6 +3,7 @@
 from peerage.services.matching.jobs.assignment import run_assignment
 from peerage.services.matching.jobs.audit import run_audit
 from peerage.services.matching.jobs.elicitation import run_elicitation
+from peerage.services.matching.jobs.recruiting import run_recruiting
 from peerage.services.matching.jobs.revisions import run_refill, run_swaps
 from peerage.shared.runtime.jobs import specs
 from peerage.shared.runtime.jobs.work import Handlers, handler
@@ -14,6 +15,7 @@ HANDLERS: Handlers = dict(
         handler(specs.REFILL, run_refill),
         handler(specs.AUDIT, run_audit),
         handler(specs.ELICITATION, run_elicitation),
+        handler(specs.RECRUITING, run_recruiting),
     ]
 )
 

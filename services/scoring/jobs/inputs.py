@@ -19,6 +19,7 @@ from peerage.shared.numerics.arrays import Ints
 from peerage.shared.numerics.sparse_matrices import incidence
 from peerage.shared.records import corpus, queries, versions
 from peerage.shared.records.corpus import Corpus
+from peerage.shared.records.prospect_pool import Candidate, corpus_with
 from peerage.shared.records.readings import reading_pdfs
 from peerage.shared.results.runs import Basis
 from peerage.shared.runtime.jobs.work import Wait, Work
@@ -46,11 +47,13 @@ class Inputs:
     embedded: Embedded
 
 
-def read_records(tx: Tx, work: Work, settings: ScoringSettings) -> Records | Wait:
+def read_records(
+    tx: Tx, work: Work, settings: ScoringSettings, prospects: Sequence[Candidate] = ()
+) -> Records | Wait:
     """Returns the records, or the jobs that read old PDFs again. Refuses what cannot be scored."""
     if outdated := corpus.outdated_pdfs(tx, work.scope):
         return reading_pdfs(outdated, until=0.3)
-    texts = corpus.load(tx, work.scope, settings)
+    texts = corpus_with(corpus.load(tx, work.scope, settings), prospects)
     if not (texts.papers and texts.archives):
         lacking = "reviewers" if texts.papers else "papers"
         raise BadInputError(f"Scoring needs papers and archives, but there are no {lacking}.")
@@ -64,11 +67,15 @@ def read_records(tx: Tx, work: Work, settings: ScoringSettings) -> Records | Wai
 
 
 def load(
-    work: Work, settings: ScoringSettings, encoder: Encoder | None, models: Sequence[str]
+    work: Work,
+    settings: ScoringSettings,
+    encoder: Encoder | None,
+    models: Sequence[str],
+    prospects: Sequence[Candidate] = (),
 ) -> Inputs | Wait:
     """Returns these models' inputs, or the jobs to wait for if PDFs or features are not ready."""
     with work.database.read() as tx:
-        if isinstance(records := read_records(tx, work, settings), Wait):
+        if isinstance(records := read_records(tx, work, settings, prospects), Wait):
             return records
         texts = records.corpus
         indexes = features.find(tx, work, features.needed(texts, settings, encoder, models))

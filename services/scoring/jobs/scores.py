@@ -15,7 +15,7 @@ from peerage.services.scoring.models.selection import Scored
 from peerage.shared.api.settings import ScoringSettings
 from peerage.shared.domain.affinity import TEXT
 from peerage.shared.domain.scales import RatingScale
-from peerage.shared.notices import ScoreNotice
+from peerage.shared.notices import Notice, ScoreNotice
 from peerage.shared.records import corpus, queries
 from peerage.shared.records.conflicts import conflicts_of
 from peerage.shared.records.participants import participants_of
@@ -35,17 +35,7 @@ def run_scores(work: Work, request: ScoringSettings | ScoresUpdate) -> Done | Wa
         configured = run_settings.configured(tx, work.scope, "scoring")
         uploaded = TEXT in queries.signals(tx, work.scope)
     notices = [ScoreNotice.UPLOADED_SCORES_WIN()] if uploaded else []
-    model = settings.model
-    encoder = None
-    if selection.needs_encoder(model):
-        work.progress(0, "Loading the encoder")
-        try:
-            encoder = embeddings.find_encoder(work, settings)
-        except NoEncoderError as error:
-            if model != "auto":
-                raise
-            model = "lm"
-            notices.append(ScoreNotice.SCORED_WITHOUT_ENCODER(problem=error))
+    model, encoder = model_and_encoder(work, settings, notices)
     result = None
     if isinstance(request, ScoresUpdate):
         result = patches.score(work, settings, model, encoder)
@@ -64,22 +54,50 @@ def run_scores(work: Work, request: ScoringSettings | ScoresUpdate) -> Done | Wa
     return Done(save)
 
 
+def model_and_encoder(
+    work: Work, settings: ScoringSettings, notices: list[Notice]
+) -> tuple[str, Encoder | None]:
+    """Returns the model to score with, and its encoder. Without one, `auto` falls back to `lm`."""
+    model = settings.model
+    encoder = None
+    if selection.needs_encoder(model):
+        work.progress(0, "Loading the encoder")
+        try:
+            encoder = embeddings.find_encoder(work, settings)
+        except NoEncoderError as error:
+            if model != "auto":
+                raise
+            model = "lm"
+            notices.append(ScoreNotice.SCORED_WITHOUT_ENCODER(problem=error))
+    return model, encoder
+
+
+def matrix_of(loaded: inputs.Inputs, model: str) -> tuple[Scored, Scale, DenseMatrix]:
+    """Scores all pairs, and returns them from 0 to 1 in a matrix."""
+    records, study, texts = loaded.records, loaded.study, loaded.records.corpus
+    scored = selection.score(model, study, records.ratings)
+    scale = _scale(scored, study.settings, texts.scale)
+    scores = scale.apply(scored.scores).astype(np.float32, copy=False)
+    if not scored.ratings:
+        shares = records.own_shares
+        scores[shares.papers, shares.reviewers] = shares.values
+    matrix = DenseMatrix(list(texts.papers), list(texts.archives), scores)
+    return scored, scale, matrix
+
+
 def _score_all(
     work: Work, settings: ScoringSettings, model: str, encoder: Encoder | None
 ) -> Result | Wait:
     if isinstance(loaded := inputs.load(work, settings, encoder, [model]), Wait):
         return loaded
     records, study, texts = loaded.records, loaded.study, loaded.records.corpus
-    scored = selection.score(model, study, records.ratings)
-    scale = _scale(scored, settings, texts.scale)
-    scores = scale.apply(scored.scores).astype(np.float32, copy=False)
-    if not scored.ratings:
-        shares = records.own_shares
-        scores[shares.papers, shares.reviewers] = shares.values
-    matrix = DenseMatrix(list(texts.papers), list(texts.archives), scores)
+    scored, scale, matrix = matrix_of(loaded, model)
     with work.database.read() as tx:
         best = coverage.best_scores(matrix, matrix.papers, conflicts_of(tx, work.scope).kept_apart)
-    evidence, mean_score = Evidence(study.has_text, best, study.publications), scaling.mean(scores)
+    evidence, mean_score = (
+        Evidence(study.has_text, best, study.publications),
+        scaling.mean(matrix.scores),
+    )
     summary = runs.StoredScoresSummary(
         model=scored.model,
         settings=settings,

@@ -41,7 +41,8 @@ def plan(
     planned = []
 
     def add(extractor: str, kind: str, owners: dict[str, str], count: int) -> None:
-        sources = Sources({}, {})._asdict() | {kind: owners}
+        persons = {name: texts.prospects[name] for name in texts.prospects.keys() & owners.values()}
+        sources = Sources({}, {}, persons)._asdict() | {kind: owners}
         blob, encoder = work.blobs.put(to_json(sources)), encoder_settings(settings)
         planned.append(
             FeaturesRequest(extractor=extractor, encoder=encoder, documents=blob, count=count)
@@ -53,7 +54,8 @@ def plan(
         cache = VectorCache(work.config.cache_folder, extractor)
         cached = {} if extractor in COUNTED else cache.find(index.missing)
         left = len(index.missing) - len(cached)
-        for kind, owners in texts.sources(index.missing)._asdict().items():
+        missing = texts.sources(index.missing)
+        for kind, owners in (("papers", missing.papers), ("reviewers", missing.reviewers)):
             if ready := {key: owners[key] for key in cached if key in owners}:
                 add(extractor, kind, ready, 0)
             for keys in divide(extractor, (key for key in owners if key not in cached), left):

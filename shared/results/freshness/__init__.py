@@ -12,7 +12,7 @@ from peerage.shared.api.results import Staleness
 from peerage.shared.domain.people import PairIds
 from peerage.shared.domain.scope import Scope
 from peerage.shared.domain.seats import PairProblem
-from peerage.shared.records import versions
+from peerage.shared.records import prospects, versions
 from peerage.shared.records.participants import participants_of
 from peerage.shared.results import scores
 from peerage.shared.results.flaws import Flaw, in_words
@@ -68,6 +68,15 @@ def _of_import(tx: Tx, scope: Scope, _: Blobs, run: AnyRun) -> Iterable[Flaw]:
     return [Flaw("records", detail=kind.replace("_", "-")) for kind in changed]
 
 
+def _of_recruiting(tx: Tx, scope: Scope, _: Blobs, run: AnyRun) -> Iterable[Flaw]:
+    """Goes by versions alone, as any paper, member or answer can change whom to choose."""
+    kinds = {"papers": "papers", "reviewers": "reviewers", "prospects": prospects.VERSION}
+    kinds |= {"settings": versions.SETTINGS}
+    if run.summary.settings.reviews_per_submission:
+        kinds["reviews"] = "reviews"
+    return [Flaw(flaw) for flaw, kind in kinds.items() if not run.has_read(tx, scope, [kind])]
+
+
 _CHECKS: Mapping[str, Callable[[Tx, Scope, Blobs, AnyRun], Iterable[Flaw]]] = {
     Kind.IMPORT: _of_import,
     Kind.SCORES: scores.flaws,
@@ -75,6 +84,7 @@ _CHECKS: Mapping[str, Callable[[Tx, Scope, Blobs, AnyRun], Iterable[Flaw]]] = {
     Kind.ELICITATION: matching.of_elicitation,
     Kind.ASSIGNMENT: matching.of_assignment,
     Kind.AUDIT: matching.of_audit,
+    Kind.RECRUITING: _of_recruiting,
     Kind.DECISIONS: decisions.flaws,
     Kind.EXPORT: exports.flaws,
 }

@@ -16,7 +16,7 @@ from peerage.shared.notices import LetterNotice, Notice
 from peerage.shared.records import outbox, queries
 from peerage.shared.records.versions import cached_until_changed
 from peerage.shared.results import freshness, runs
-from peerage.shared.results.letters import to_authors, to_committee
+from peerage.shared.results.letters import to_authors, to_committee, to_prospects
 from peerage.shared.results.letters.contents import KindOfLetter, Occasion, Told, digest, told_by
 from peerage.shared.runtime import mail
 from peerage.shared.runtime.jobs import specs
@@ -25,6 +25,7 @@ from peerage.shared.storage.blobs import Blobs
 from peerage.shared.storage.database import Tx
 
 KINDS: Mapping[str, KindOfLetter] = {
+    "invitation": to_prospects.INVITATION,
     "assignment": to_committee.ASSIGNMENT,
     "change": to_committee.CHANGE,
     "reminder": to_committee.REMINDER,

@@ -7,6 +7,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
+from peerage.shared.api.recruiting import ProspectSource, RecruitingSettings
 from peerage.shared.api.resources import ImportOptions
 from peerage.shared.api.settings import ScoringSettings
 
@@ -76,6 +77,19 @@ class CheckPassRequest(_Request):
 
 class RemindersRequest(_Request):
     """An empty request: the conference's schedule says whom to remind."""
+
+
+class RecruitingRequest(_Request):
+    settings: RecruitingSettings
+    limited: bool = False  # The sender's key reaches no other conference's committee.
+
+
+class ProspectScoresRequest(_Request):
+    """Which prospects to score beside the committee."""
+
+    settings: RecruitingSettings
+    sources: list[ProspectSource]
+    hidden: list[str]
 
 
 class FeaturesRequest(_Request):

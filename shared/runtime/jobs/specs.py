@@ -31,6 +31,8 @@ from peerage.shared.runtime.jobs.requests import (
     OverrideWithdrawal,
     OwnArchiveImport,
     PreparationRequest,
+    ProspectScoresRequest,
+    RecruitingRequest,
     RemindersRequest,
     ScoresUpdate,
 )
@@ -223,6 +225,9 @@ EVALUATION = _declare(
         holds_all_pairs=True,
     )
 )
+PROSPECT_SCORES = _declare(
+    JobSpec(Kind.PROSPECT_SCORES, TypeAdapter(ProspectScoresRequest), "scoring", "prospects.scored")
+)
 
 # Matching
 
@@ -283,6 +288,16 @@ AUDIT = _declare(
         reads=Data.CONFLICTS | Data.SCORES,
         run=Kind.AUDIT,
         holds_all_pairs=True,
+    )
+)
+RECRUITING = _declare(
+    JobSpec(
+        Kind.RECRUITING,
+        TypeAdapter(RecruitingRequest),
+        "matching",
+        "recruiting.completed",
+        reads=Data.CONFLICTS | Data.ASSIGNMENT,
+        run=Kind.RECRUITING,
     )
 )
 

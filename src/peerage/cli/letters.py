@@ -5,7 +5,7 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
-from peerage.cli import deciding, out_folder, sending, sent_letters
+from peerage.cli import deciding, out_folder, recruiting, sending, sent_letters
 from peerage.cli.connections import follow
 from peerage.cli.context import Context
 from peerage.cli.earlier_results import EarlierResults
@@ -26,6 +26,8 @@ def write(context: Context) -> None:
     logs = [out.path, *([since] if since else [])]
     # Two commands with one --since must not send at the same time, whatever their --out.
     with out_folder.reserved(since) if since and options.send else nullcontext():
+        if options.kind == "invitation":
+            recruiting.invite(context)
         request = {"only": options.only} | (
             {} if options.conference else _from_files(context, logs)
         )

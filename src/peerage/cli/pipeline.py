@@ -22,6 +22,7 @@ from peerage.cli import (
     out_folder,
     progress,
     push_files,
+    recruiting,
     reports,
     result_files,
     sent_letters,
@@ -39,10 +40,12 @@ from peerage.cli.result_files import (
     DECISIONS,
     FINDINGS,
     FINDINGS_PAGE,
+    FORECAST,
     FOUND_CONFLICTS,
     LETTERS,
     PAPERS,
     QUESTIONS,
+    RECRUITS,
     REPORT,
     REVIEWERS,
 )
@@ -77,6 +80,7 @@ _COMMANDS = {
     "match": _Command(["matching"], "matching", [ASSIGNMENT], scores_first=True),
     "audit": _Command(["audit"], scores_first=True),
     "decide": _Command(["decisions"], "decisions", [DECISIONS, ASSIGNMENT]),
+    "recruit": _Command(["recruiting"], "matching", [FORECAST, ASSIGNMENT], report=FORECAST),
     "letters": _Command(["letters"], "ingest", [ASSIGNMENT, DECISIONS], report=LETTERS),
     "progress": _Command(
         ["progress"], "matching", [ASSIGNMENT], report="owed.csv and attention.csv"
@@ -102,6 +106,7 @@ def run(command: str, folder: Path, options: Options) -> int:
     earlier = None
     if options.since:
         wanted, history = _COMMANDS[command].continues_from, load_history(options.since, folder)
+        wanted = [RECRUITS] if options.kind == "invitation" else wanted
         earlier = earlier_results.read(options.since, wanted, options.encoding, history)
     operating_system.interrupt_when_ended()
     fingerprint = pulled.fingerprint(folder) if pulled.is_pulled(folder) else None
@@ -165,7 +170,7 @@ def _refuse_to_overwrite(out: OutFolder, command: str, stages: list[str], option
     if options.dry_run:
         return
     names = [name for stage in stages for name in result_files.ALWAYS[stage]]
-    names += () if command in ("progress", "letters") else result_files.OF_CONFERENCE
+    names += () if command in ("progress", "letters", "recruit") else result_files.OF_CONFERENCE
     names += [QUESTIONS] if command in _LISTING_CONFLICTS else []
     if options.since:
         for name in (name for stage in stages for name in push_files.TABLES.get(stage, ())):
@@ -190,6 +195,8 @@ def _run_command(context: Context, command: str, own_stages: list[str]) -> int:
     ready = ingestion.ingest(context, prepare=command == "ingest" and bool(options.server))
     if command == "progress":
         _report_progress(context, ready)
+    elif command == "recruit":
+        recruiting.recruit(context)
     elif command == "letters":
         letters.write(context)
     else:

@@ -7,6 +7,7 @@ from pydantic import BaseModel
 
 from peerage.shared.api.decisions import NEXT_PHASE
 from peerage.shared.api.extensions import PLATFORMS
+from peerage.shared.domain import invitee_lists
 from peerage.shared.files.spreadsheets import csv_chunks
 
 ASSIGNMENT, SENIORS, DECISIONS = "assignment.csv", "seniors.csv", "decisions.csv"
@@ -18,6 +19,7 @@ EXPORTED = {*_OF_ASSIGNMENTS, *_OF_DECISIONS}
 REPORT, NOTICES, QUESTIONS = "report.html", "notices.csv", "questions.csv"
 FINDINGS, FINDINGS_PAGE = "findings.csv", "findings.html"
 LETTERS, MESSAGES = "letters.csv", "letters"  # The second is a folder.
+FORECAST, GAPS, RECRUITS, DUTIES = "forecast.json", "gaps.csv", "recruits.csv", "duties.csv"
 FOR_PUSH = {"matching": "push-assignment.json", "decisions": "push-decisions.json"}
 OLD_SEATS = "seats.json"  # Only the last release wrote it. history.json has taken its place.
 
@@ -32,6 +34,7 @@ ALWAYS = {
     "matching": [ASSIGNMENT, "assignment.json", "integrity.csv"],
     "audit": ["audit.json"],
     "letters": [LETTERS],
+    "recruiting": [FORECAST, "recruiting.json"],
     "progress": ["owed.csv", "attention.csv"],
     "decisions": [
         *(DECISIONS, "decisions.json", "decisions.xlsx"),
@@ -41,6 +44,7 @@ ALWAYS = {
 # By stage: files that it may not write. Old ones are removed, or they would pass for the new run's.
 SOMETIMES = {
     "scoring": ["scores.csv"],
+    "recruiting": [GAPS, RECRUITS, DUTIES, *(name for name, _ in invitee_lists.LISTS.values())],
     "matching": [
         *("alternates.csv", "probabilities.csv", "breaches.csv", "removals.csv"),
         *(CHANGES, SENIORS, OLD_SEATS, FOR_PUSH["matching"]),

@@ -169,6 +169,11 @@ _add_command(
     f"since plan {_OF_REPORTS}",
 )
 _add_command(
+    "recruit",
+    "Say whether the committee is large enough, where it is thin, and whom to invite.",
+    f"{_USUAL} since",
+)
+_add_command(
     "letters",
     "Write one letter to each person, from the results in --since. Only --send sends them.",
     f"kind since only send {_OF_REPORTS} acknowledge",

@@ -146,6 +146,9 @@ def assignment(run: AssignmentRun) -> dict[str, str]:
         lines["Shortage"] = run.shortage.explanation
         lines["  papers"] = listed(run.shortage.papers)
         lines["  reviewers"] = listed(run.shortage.reviewers) or "none named"
+        lines["  to recruit"] = (
+            "`peerage recruit` says how many people are missing, and whom to invite"
+        )
     return lines
 
 

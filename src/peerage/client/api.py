@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, Literal, Self
-from urllib.parse import quote
+from urllib.parse import quote, urlencode
 
 from pydantic import BaseModel
 
@@ -30,7 +30,16 @@ from peerage.shared.api.integration import Webhook
 from peerage.shared.api.letters import Letter, MailingStatus
 from peerage.shared.api.progress import Progress
 from peerage.shared.api.questions import Answered, OpenQuestion, Same
-from peerage.shared.api.resources import Conference, DblpNamesake, Inventory, Job, Platform, Saved
+from peerage.shared.api.recruiting import Forecast, StoredProspect
+from peerage.shared.api.resources import (
+    Conference,
+    DblpNamesake,
+    Inventory,
+    Invited,
+    Job,
+    Platform,
+    Saved,
+)
 from peerage.shared.api.results import (
     COLLECTIONS,
     AssignmentRun,
@@ -43,6 +52,7 @@ from peerage.shared.api.results import (
     HarvestRun,
     ImportRun,
     Mailing,
+    RecruitingRun,
     Run,
     ScoresRun,
 )
@@ -363,6 +373,55 @@ class Client:
         """Starts writing the files that a platform imports."""
         body = {"platform": platform, **options}
         return self._start(ExportRun, path(conference, "exports"), json=body)
+
+    # Recruiting
+
+    def save_prospects(
+        self, conference: str, records: Iterable[BaseModel | Mapping[str, Any]]
+    ) -> Saved:
+        """Adds or updates prospects. Each has a reviewer's fields, and perhaps an `archive`."""
+        body = [_given_fields(record) for record in records]
+        return self._post(Saved, path(conference, "prospects"), json=body)
+
+    def prospects(self, conference: str) -> Iterator[StoredProspect]:
+        return self._list(StoredProspect, path(conference, "prospects"))
+
+    def delete_prospect(self, conference: str, prospect: str) -> None:
+        self.session.call("DELETE", path(conference, "prospects", prospect))
+
+    def forecast(self, conference: str) -> Forecast:
+        """Returns whether today's committee is large enough, and how many to invite."""
+        return self._get(Forecast, path(conference, "forecast"))
+
+    def recruit(self, conference: str, **settings: Any) -> Pending[RecruitingRun]:
+        """Starts finding the gaps, the prospects who would help most, and the unmet duties."""
+        return self._start(RecruitingRun, path(conference, "recruitments"), json=settings)
+
+    def invite_prospects(self, conference: str, *prospects: str, by: str = "link") -> Invited:
+        """Marks prospects as invited, and starts drafting their letters. Nothing is sent."""
+        body = {"prospects": prospects, "by": by}
+        return self._post(Invited, path(conference, "prospect-invitations"), json=body)
+
+    def invitations_drafted(self, invited: Invited) -> Mailing | None:
+        """Waits for the letters of `invite_prospects`. There are none if the platform invites."""
+        return Pending(self.session, invited.job, Mailing).wait() if invited.job else None
+
+    def record_answers(self, conference: str, state: str, *prospects: str) -> Saved:
+        """Records that prospects have `accepted` or `declined`, or makes them `listed` again."""
+        body = {"prospects": prospects, "state": state}
+        return self._post(Saved, path(conference, "prospect-answers"), json=body)
+
+    def download_invitees(
+        self, conference: str, platform: str, file: Path | str, *, role: str = "reviewer"
+    ) -> None:
+        """Saves the list of those whom the platform is to invite, in its format."""
+        query = urlencode({"platform": platform, "role": role})
+        self.session.download(f"{path(conference, 'invitees')}?{query}", Path(file))
+
+    def download_letters(self, mailing: Mailing, name: str, folder: Path | str) -> Path:
+        """Saves letters.csv or letters.zip. Without a mail server, they have the personal links."""
+        self.session.download(_of_mailing(mailing, name), target := Path(folder, name))
+        return target
 
     # Letters
 
