@@ -15,7 +15,7 @@ from pydantic import (
 )
 
 from peerage.shared.api.base import example
-from peerage.shared.api.calendar_settings import DateSettings, LetterSettings
+from peerage.shared.api.calendar_settings import DateSettings, LetterSettings, MeetingSettings
 from peerage.shared.api.extensions import (
     INITIAL_MODELS,
     InitialModel,
@@ -472,6 +472,7 @@ class Settings(Section):
     matching: MatchingSettings = MatchingSettings()
     decisions: DecisionSettings = DecisionSettings()
     recruiting: RecruitingSettings = RecruitingSettings()
+    meeting: MeetingSettings = MeetingSettings()
     dates: DateSettings = DateSettings()
     letters: LetterSettings = LetterSettings()
     export: ExportSettings = ExportSettings()

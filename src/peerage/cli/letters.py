@@ -1,6 +1,7 @@
 """`peerage letters`: drafting letters from the results in --since, and writing them as files."""
 
 import csv
+import zipfile
 from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
@@ -110,6 +111,8 @@ def _save(context: Context, mailing: Mailing, letters: list[Letter]) -> None:
     (out.scratch / LETTERS).write_bytes(b"".join(letter_files.table(letters)))
     for name, [content] in letter_files.messages(letters, MailConfig.load().sender):
         (out.scratch / name).write_bytes(content)
+    if mailing.kind == "invitation" and letters and context.options.conference:
+        _save_with_links(context, mailing)
     out.require_replaceable(out.new_files())  # Refuse now, and not after they have been sent.
     out.notices.print(mailing)
     whom = listed(counted(n, role.replace("_", " ")) for role, n in mailing.recipients.items())
@@ -117,3 +120,14 @@ def _save(context: Context, mailing: Mailing, letters: list[Letter]) -> None:
     if mailing.told_before:
         text += f"; {counted(mailing.told_before, 'other')} had such a letter already"
     say("Letters", text)
+
+
+def _save_with_links(context: Context, mailing: Mailing) -> None:
+    """Replaces the files with the server's, in which the links work unless it sends mail itself."""
+    scratch = context.out.scratch
+    context.client.download_letters(mailing, LETTERS, scratch)
+    bundle = context.client.download_letters(mailing, "letters.zip", scratch)
+    with zipfile.ZipFile(bundle) as messages:
+        for name in messages.namelist():
+            (scratch / MESSAGES / Path(name).name).write_bytes(messages.read(name))
+    bundle.unlink()

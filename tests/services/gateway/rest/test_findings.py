@@ -66,8 +66,38 @@ def test_what_arrives_is_checked_unasked(client, conference, upload):
     upload(reviews)
     until(lambda: strong_and_open(client, conference) == STRONG)
     client.configure(conference, {"checks": {"max_pages": 1}})
-    until(lambda: ("length", "p2") in strong_and_open(client, conference))
+    until(lambda: list(client.findings(conference, check="length", paper="p2")))
     assert {paper["status"] for paper in client.records(conference, "papers")} == {"active"}
+
+
+@pytest.mark.everywhere
+def test_the_grounds_of_a_sanction_outlast_a_corrected_pdf_or_review(
+    client, conference, queue, upload
+):
+    client.settle(conference, "desk_rejected", queue("hidden_text", "p2").id, note="A prompt")
+    client.settle(conference, "set_aside", queue("copied", "p4").id, note="A copy")
+    upload({"pdfs/p2.pdf": suspects.pdf(2, hidden=" ")}, check=False)
+    own = {"paper": "p4", "reviewer": "r5", "text": suspects.prose(4, 180, "their own")}
+    client.save(conference, "reviews", [own])
+    client.check(conference).wait()
+    assert (queue("hidden_text", "p2").note, queue("copied", "p4").note) == ("A prompt", "A copy")
+    client.settle(conference, "open", queue("hidden_text", "p2").id, queue("copied", "p4").id)
+    client.check(conference).wait()
+    assert queue("hidden_text", "p2") is queue("copied", "p4") is None
+
+
+def test_a_refused_pdf_holds_up_no_export(client, conference, queue, tmp_path):
+    client.match(conference).wait()
+    (tmp_path / "scan.pdf").write_bytes(b"%PDF-1.4 and no more")
+    with pytest.raises(BadInputError, match="No PDF could be read"):
+        client.upload_paper(conference, "p2", tmp_path / "scan.pdf").wait()
+    assert "cmt-assignments.xml" in client.export(conference, "cmt").wait().files
+
+
+def test_an_empty_selection_settles_nothing(client, conference, queue, http):
+    body = {"state": "dismissed", "findings": [], "check": "hidden_text"}
+    assert http.post(f"/v1/conferences/{conference}/settlements", json=body).status_code == 422
+    assert strong_and_open(client, conference) == STRONG
 
 
 def test_a_dismissal_lasts_until_the_evidence_changes(client, conference, queue, upload):
@@ -173,7 +203,7 @@ def test_a_finding_goes_with_the_texts_that_it_quotes(client, conference, queue)
 
 def test_the_settings_of_a_check_stay_and_a_typing_mistake_is_refused(client, conference, queue):
     client.check(conference, required_sections="Limitations, Ethics").wait()
-    assert client.check(conference).wait().open["missing_section"].strong >= 2
+    assert client.check(conference).wait().open["missing_section"].weak == 4  # 2 PDFs lack both.
     with pytest.raises(BadInputError, match="template_paper"):
         client.check(conference, template_paper="p22")
     with pytest.raises(BadInputError, match="nothing to check"):
