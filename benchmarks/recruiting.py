@@ -1,11 +1,12 @@
 """The choice of prospects: its gain beside exact greedy choice, and its time at IJCNN's size.
 
-The arguments choose among `small`, `gold` and `large`. Without any, all are measured.
+The arguments choose among `small`, `gold`, `medium`, `large` and `job`. The default is all.
 """
 
 import sys
 import tempfile
 import time
+from pathlib import Path
 from unittest import mock
 
 import numpy as np
@@ -15,6 +16,7 @@ from benchmarks.measuring import REFERENCE_DATA
 from peerage import embedded
 from peerage.services.matching.solvers import recruits
 from peerage.shared import synthetic
+from peerage.shared.files.spreadsheets import csv_chunks
 from tests.recruiting import oracle
 
 PROSPECTS, CHOSEN = 10_000, 1000
@@ -35,7 +37,9 @@ def compare(name, problems, count):
             ways.append(choose(*problem, count))
         shares.append([oracle.gain(*problem, [c.prospect for c in way]) / best for way in ways])
     for way, own in zip(("as chosen", "by prices alone"), np.transpose(shares), strict=True):
-        print(f"{name}, {way}: mean {own.mean():.2%}, worst {own.min():.2%} of {len(own)}", flush=True)
+        print(
+            f"{name}, {way}: mean {own.mean():.2%}, worst {own.min():.2%} of {len(own)}", flush=True
+        )
 
 
 def small():
@@ -54,10 +58,27 @@ def gold():
             scores = file["scores"].astype(float)
     demand, people = np.full(len(scores), 3), scores.shape[1]
     problems = (
-        (scores[:, np.random.default_rng(load).permutation(people)], demand, np.full(people, load), 20)
+        (
+            scores[:, np.random.default_rng(load).permutation(people)],
+            demand,
+            np.full(people, load),
+            20,
+        )
         for load in (30, 70)  # too few seats, and just enough
     )
     compare("gold", problems, 8)
+
+
+def medium():
+    """The smallest problems that go by prices alone, beside solving for every likely prospect."""
+    scores = synthetic.generate(600, 1000, area_chairs=0).scores()
+    for load in (3, 4, 5):
+        problem = scores, np.full(600, 4), np.full(1000, load), 600
+        gains = []
+        for work in (recruits._WORK, 10**12):
+            with mock.patch.object(recruits, "_WORK", work):
+                gains.append(sum(each.gain for each in choose(*problem, 40)))
+        print(f"medium, load {load}: {gains[0] / gains[1]:.2%} of exact greedy choice", flush=True)
 
 
 def large():
@@ -73,7 +94,37 @@ def large():
         )
 
 
+def job():
+    """The whole job on uploaded scores: reading the prospects, their conflicts, gaps and choice."""
+    papers, members = IJCNN
+    drawn = synthetic.generate(papers, members + PROSPECTS, area_chairs=0)
+    tables, settings = drawn.tables(), {"matching": {"reviewers_per_paper": 4, "max_load": 3}}
+    people = tables["reviewers"]
+    parts = {
+        "papers": tables["papers"],
+        "reviewers": people[:members],
+        "prospects": people[members:],
+    }
+    with tempfile.TemporaryDirectory() as scratch, embedded.start(Path(scratch, "store")) as client:
+        (folder := Path(scratch, "conference")).mkdir()
+        for name, rows in parts.items():
+            chunks = csv_chunks(list(rows[0]), (list(row.values()) for row in rows))
+            (folder / f"{name}.csv").write_bytes(b"".join(chunks))
+        ids = {name: [row["id"] for row in tables[name]] for name in ("papers", "reviewers")}
+        np.savez(folder / "scores.npz", scores=drawn.scores(), **ids)
+        conference = client.create_conference("Synthetic", settings).id
+        client.import_folder(conference, folder, prepare=False, check=False).wait()
+        started = time.perf_counter()
+        run = client.recruit(conference, count=CHOSEN).wait()
+        seconds, started = time.perf_counter() - started, time.perf_counter()
+        client.forecast(conference)
+        print(
+            f"job: {len(run.recruits)} of {run.candidates} chosen in {seconds:.1f} s, with "
+            f"{len(run.gaps)} gaps. The forecast alone takes {time.perf_counter() - started:.1f} s"
+        )
+
+
 if __name__ == "__main__":
-    parts = {"small": small, "gold": gold, "large": large}
+    parts = {"small": small, "gold": gold, "medium": medium, "large": large, "job": job}
     for part in sys.argv[1:] or parts:
         parts[part]()

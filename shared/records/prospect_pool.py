@@ -89,7 +89,10 @@ def load(
         Candidate(prospects.as_member(row.id, row.fields), row.source, row.state, True)
         for row in rows.values()
     ]
-    found.sort(key=lambda each: each.state == "listed")  # Of two entries, the one with an answer.
+    owners = sa.select(schema.prospect_publications.c.prospect).distinct()
+    with_archive = set(tx.scalars(owners.filter_by(conference_id=scope.conference)))
+    # Of one person's entries the first counts: that with an answer, or else with an archive.
+    found.sort(key=lambda each: (each.state == "listed", each.member.id not in with_archive))
     if "committees" in sources:
         found += _from_committees(tx, scope)
     if "authors" in sources:

@@ -39,4 +39,8 @@ def instance(seed, papers=24, members=8, prospects=12):
     scores = (of_papers @ of_people.T + rng.uniform(0.01, 0.2, (papers, len(of_people)))) / 1.2
     scores[rng.random(scores.shape) < 0.05] = -np.inf
     usual = max(round(2.5 * papers / members * rng.uniform(0.5, 1.4)), 2)
-    return scores, rng.integers(2, 4, papers), rng.integers(usual // 2, usual * 3 // 2 + 1, len(of_people))
+    return (
+        scores,
+        rng.integers(2, 4, papers),
+        rng.integers(usual // 2, usual * 3 // 2 + 1, len(of_people)),
+    )

@@ -13,19 +13,27 @@ def choose(scores, demand, loads, members, count):
 
 
 @pytest.mark.parametrize("seed", range(6))
-@pytest.mark.parametrize(("is_large", "share"), [(False, 0.9999), (True, 0.97)])
-def test_the_choice_gains_what_exact_greedy_choice_does(seed, is_large, share, monkeypatch):
-    if is_large:
-        monkeypatch.setattr(recruits, "_WORK", 0)
+def test_the_choice_gains_what_exact_greedy_choice_does(seed):
     problem = (*oracle.instance(seed), 8)
     choices = choose(*problem, 4)
     gain = oracle.gain(*problem, [each.prospect for each in choices])
-    assert gain >= share * oracle.gain(*problem, oracle.greedy(*problem, 4))
+    assert gain >= 0.9999 * oracle.gain(*problem, oracle.greedy(*problem, 4))
     assert sum(each.gain for each in choices) == pytest.approx(gain, abs=1e-3)
     scores, _, loads, _ = problem
     for prospect, _, papers in choices:
         assert len(papers) <= loads[8 + prospect]
         assert np.isfinite(scores[papers, 8 + prospect]).all()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_choosing_by_prices_alone_gains_nearly_as_much(seed, monkeypatch):
+    problem = (*oracle.instance(seed, 100, 60, 40), 60)
+    exact = oracle.gain(*problem, [each.prospect for each in choose(*problem, 12)])
+    monkeypatch.setattr(recruits, "_WORK", 0)
+    choices = choose(*problem, 12)
+    gain = oracle.gain(*problem, [each.prospect for each in choices])
+    assert gain >= 0.97 * exact
+    assert sum(each.gain for each in choices) == pytest.approx(gain, abs=1e-3)
 
 
 def test_a_second_expert_on_one_paper_loses_to_a_fair_one_on_another():

@@ -13,7 +13,7 @@ def folder(tmp_path):
     return write(tmp_path / "conference", prospects.FOLDER)
 
 
-def test_recruit_writes_its_tables_and_the_chosen_are_invited_once(folder, tmp_path, monkeypatch):
+def test_recruit_writes_its_tables_and_the_chosen_are_invited_once(folder, tmp_path):
     out, letters = tmp_path / "out", tmp_path / "letters"
     printed = commands.peerage("recruit", folder, "--out", out, "--export", "cmt").stdout
     assert "2 reviewers missing, so invite 4" in printed
@@ -26,14 +26,17 @@ def test_recruit_writes_its_tables_and_the_chosen_are_invited_once(folder, tmp_p
 
     inviting = "letters", folder, "--out", letters, "--kind", "invitation", "--since", out
     with mail.server() as mailbox:
-        monkeypatch.setenv("PEERAGE_SMTP_URL", mailbox.url)
-        monkeypatch.setenv("PEERAGE_MAIL_FROM", "chairs@conference.example")
         commands.peerage(*inviting)
         assert (len(list((letters / "letters").iterdir())), mailbox.recipients) == (2, [])
         assert "Please reply" in read_csv(letters / "letters.csv")[0]["body"]
-        write(folder, {"prospects.csv": "id,email,reply\nfay,,\nval,val@two.example,\nvic,vic@three.example,no\n"})
+        write(
+            folder,
+            {
+                "prospects.csv": "id,email,reply\nfay,,\nval,val@two.example,\nvic,vic@three.example,no\n"
+            },
+        )
         for _ in range(2):
-            commands.peerage(*inviting, "--send")
+            commands.peerage(*inviting, "--send", **mail.settings(mailbox))
         assert mailbox.recipients == ["val@two.example"]
 
 
@@ -43,18 +46,36 @@ def test_the_forecast_needs_no_papers_and_leaves_no_old_tables(folder, tmp_path,
     (folder / "papers.csv").unlink()
     commands.peerage("recruit", folder, "--out", out, "--set", "recruiting.expected_papers=100")
     forecast = json.loads((out / "forecast.json").read_text())
-    assert [forecast[n] for n in ("reviews_needed", "capacity", "reviewers_missing")] == [200, 12, 63]
+    assert [forecast[n] for n in ("reviews_needed", "capacity", "reviewers_missing")] == [
+        200,
+        12,
+        63,
+    ]
     assert not (out / "recruits.csv").exists()
 
 
 def test_a_shortage_names_the_command(folder, tmp_path, warm_server):
-    assert "peerage recruit" in commands.peerage("match", folder, "--out", tmp_path / "out", status=3).stdout
+    assert "peerage recruit" in commands.peerage("match", folder, "--out", tmp_path / "out").stdout
 
 
-def test_on_a_server_the_letters_have_links(folder, tmp_path, client, conference, monkeypatch):
-    monkeypatch.setenv("PEERAGE_API_KEY", client.session.http.headers["authorization"].split()[1])
-    out, stored = tmp_path / "out", ("--server", str(client.session.http.base_url), "--conference", conference)
-    commands.peerage("recruit", folder, "--out", out, *stored)
-    commands.peerage("letters", folder, "--out", out, "--kind", "invitation", "--since", out, *stored)
+def test_on_a_server_the_letters_have_links(folder, tmp_path, client, conference):
+    key = client.session.http.headers["authorization"].split()[1]
+    out, stored = (
+        tmp_path / "out",
+        ("--server", str(client.session.http.base_url), "--conference", conference),
+    )
+    commands.peerage("recruit", folder, "--out", out, *stored, api_key=key)
+    commands.peerage(
+        "letters",
+        folder,
+        "--out",
+        out,
+        "--kind",
+        "invitation",
+        "--since",
+        out,
+        *stored,
+        api_key=key,
+    )
     assert ["/invitation/" in row["body"] for row in read_csv(out / "letters.csv")] == [True, True]
     assert b"[your personal link]" not in next((out / "letters").iterdir()).read_bytes()

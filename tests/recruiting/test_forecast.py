@@ -35,14 +35,19 @@ def test_a_track_can_be_short_in_a_committee_that_is_large_enough(client, confer
     assert (forecast.area_chairs.reviews_missing, forecast.area_chairs.reviewers_missing) == (20, 2)
 
 
-def test_the_gap_is_named_by_its_words_and_a_new_member_makes_the_run_stale(client, conference, load):
+def test_the_gap_is_named_by_its_words_and_a_new_member_makes_the_run_stale(
+    client, conference, load
+):
     load()
     run = client.recruit(conference).wait()
     [gap] = run.gaps
     assert (gap.papers, gap.seats_missing) == (["v0", "v1", "v2", "v3"], 8)
     assert set(gap.topic.split(", ")) <= set(prospects.VOLCANOES)
     client.record_answers(conference, "accepted", "val")
-    assert {each.kind for each in client.current(conference, type(run)).stale} == {"reviewers", "prospects"}
+    assert {each.kind for each in client.current(conference, type(run)).stale} == {
+        "reviewers",
+        "prospects",
+    }
     assert sum(gap.seats_missing for gap in client.recruit(conference).wait().gaps) == 5
 
 
@@ -55,8 +60,16 @@ def test_an_empty_committee_and_an_unset_load_are_no_obstacle(client, conference
     assert [notice.code for notice in run.notices] == ["too_few_prospects"]
 
 
-def test_duties_tell_who_owes_who_has_not_joined_and_who_has_not_delivered(client, conference, load):
-    authors = ["cleo@r0.example", "dov@r1.example", "dov@r1.example", "val@two.example", "new@n.example"]
+def test_duties_tell_who_owes_who_has_not_joined_and_who_has_not_delivered(
+    client, conference, load
+):
+    authors = [
+        "cleo@r0.example",
+        "dov@r1.example",
+        "dov@r1.example",
+        "val@two.example",
+        "new@n.example",
+    ]
     papers = "".join(f"p{n},Fern {n},{author}\n" for n, author in enumerate(authors))
     load({"papers.csv": "id,title,authors\n" + papers})
 

@@ -99,7 +99,8 @@ def test_a_lesser_key_gets_no_link(stack, client, conference, load, tmp_path, is
     load()
     mailing = client.invitations_drafted(client.invite_prospects(conference, "val"))
     with stack.database.write() as tx:
-        organisation = tx.execute(schema.conferences.select().filter_by(id=conference)).one()[1]
+        owner = schema.organisations.select().join(schema.conferences)
+        organisation = tx.execute(owner.where(schema.conferences.c.id == conference)).one().name
         limits = {"read_only": True} if is_read_only else {"conference": conference}
         key = keys.create(tx, organisation, **limits)
     with Client(str(client.session.http.base_url), key) as lesser:
@@ -112,7 +113,7 @@ def test_a_lesser_key_gets_no_link(stack, client, conference, load, tmp_path, is
 def test_with_mail_only_the_awaited_get_a_link(tmp_path, browser):
     with (
         mail.server() as mailbox,
-        stacks.embedded(tmp_path / "store", **mail.settings(mailbox)) as stack,
+        stacks.embedded(tmp_path, **mail.settings(mailbox)) as stack,
         stack.client() as client,
     ):
         conference = client.create_conference("Synthetic").id
@@ -143,9 +144,15 @@ def test_those_whom_the_platform_invites_get_no_letter(client, conference, load,
         ("cmt", ["Ada (Addie)\t\tvan Quill\ta@x.example\t'=Moss Lab"]),
         ("openreview", ["a@x.example, Ada Addie van Quill"]),
         ("easychair", ['"Ada (Addie)" "van Quill" <a@x.example>']),
-        ("hotcrp", ["name,email,affiliation,roles", '"van Quill, Ada (Addie)",a@x.example,\'=Moss Lab,pc']),
+        (
+            "hotcrp",
+            ["name,email,affiliation,roles", '"van Quill, Ada (Addie)",a@x.example,\'=Moss Lab,pc'],
+        ),
     ],
 )
 def test_a_name_cannot_break_a_platforms_list(platform, lines):
-    people = [Invitee("van Quill,\nAda (Addie)", "a@x.example", "=Moss\tLab"), Invitee("Bo", "", "")]
+    people = [
+        Invitee("van Quill,\nAda (Addie)", "a@x.example", "=Moss\tLab"),
+        Invitee("Bo", "", ""),
+    ]
     assert invitee_lists.write(platform, people)[1].decode().splitlines() == lines

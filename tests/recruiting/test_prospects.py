@@ -34,7 +34,12 @@ def test_prospects_are_in_no_result_and_make_none_stale(client, conference, load
 
 def test_without_a_list_of_reviewers_a_prospects_archive_makes_no_member(client, conference, load):
     load({"reviewers.csv": None})
-    assert [each["id"] for each in client.records(conference, "reviewers")] == ["r0", "r1", "r2", "r3"]
+    assert [each["id"] for each in client.records(conference, "reviewers")] == [
+        "r0",
+        "r1",
+        "r2",
+        "r3",
+    ]
 
 
 def test_a_list_without_ids_is_read_with_its_replies(client, conference, load):
@@ -96,7 +101,13 @@ def test_earlier_committees_and_authors_are_drawn_on_without_a_list(client, conf
         **{f"archives/{name}.jsonl": prospects.archive(prospects.VOLCANOES) for name in "ab"},
     }
     imported(client, earlier, files, prepare=False)
-    load(dict.fromkeys(name for name in prospects.FOLDER if name.startswith(("pros", "archives/v", "archives/f"))))
+    load(
+        dict.fromkeys(
+            name
+            for name in prospects.FOLDER
+            if name.startswith(("pros", "archives/v", "archives/f"))
+        )
+    )
     assert chosen(client, conference, count=9, sources=["committees"]) == ["ada@a.example"]
     run = client.recruit(conference, count=3).wait()
     assert {each.source for each in run.recruits} == {"committees", "authors"}
@@ -114,7 +125,10 @@ def test_declared_and_found_conflicts_hold_and_follow_a_new_member(client, confe
     recruits = client.recruit(conference, count=3).wait().recruits
     assert next(each.papers for each in recruits if each.prospect == "val") == ["v2", "v3"]
     client.record_answers(conference, "accepted", "val")
-    assert {each.paper for each in client.found_conflicts(conference, reviewer="val")} == {"v0", "v1"}
+    assert {each.paper for each in client.found_conflicts(conference, reviewer="val")} == {
+        "v0",
+        "v1",
+    }
 
 
 def test_uploaded_scores_that_cover_prospects_are_used(client, conference, load):
