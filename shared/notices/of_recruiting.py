@@ -38,6 +38,9 @@ class RecruitingNotice(Code):
         "{prospect}",
         "Add their publications to archives/",
     )
+    RECRUITS_WITHOUT_GAIN = info(
+        "{count:recruit adds|recruits add} capacity, but no better fit for today's papers", ""
+    )
     UPLOADED_SCORES_LACK_PROSPECTS = info(
         "The uploaded scores have no prospect, so peerage's own text scores were used for everybody"
     )

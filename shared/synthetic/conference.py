@@ -19,7 +19,7 @@ Rows = list[dict[str, Any]]
 QUALITY_SD, BIAS_SD, NOISE_SD = 1.1, 0.5, 1.1
 _AUTHOR_SHARE = 0.44  # of reviewers, as at IJCNN 2025
 _REGIONS = ("Africa", "Americas", "Asia", "Europe", "Oceania")
-_PARTS = "language papers reviewers archives bids reviews metas scores pdfs".split()
+_PARTS = "language papers reviewers archives bids reviews metas scores pdfs prospects".split()
 
 
 def generate(

@@ -4,10 +4,12 @@ It starts on the day that bidding ends. Its reviews are written later, for whoev
 Unless it is very small, two papers, a PDF and three reviews have a fault for the checks to find.
 """
 
+import json
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -26,11 +28,13 @@ from peerage.shared.synthetic.conference import (
     main_topics,
     recommendation,
     review_answers,
+    write_table,
 )
 
 NAME = "Synthetic Conference on Machine Learning"
 
 _YEARS = 2020, 2026  # of publications, without the last
+_PROSPECTS = 8
 _SENIORS_INSTITUTIONS = 2  # They submit nothing, so any senior can take any paper.
 _FEWEST_PAPERS_FOR_TIERS = 25  # With fewer, nobody would get an oral.
 
@@ -135,6 +139,21 @@ class Sample(SyntheticConference):
                 for mixture in rng.dirichlet(10 * topics + 1e-3, self.publications)
             ]
             yield self.member_id(member), publications
+
+    def write(self, folder: Path, *, pdfs: bool = False) -> Path:
+        """Writes a conference folder, with a few prospects who each know one paper's topics."""
+        super().write(folder, pdfs=pdfs)
+        rng, first = self.rng("prospects"), 2 * (len(self.member_topics) + len(self.paper_topics))
+        writer, rows = prose.Writer(rng, "publications"), []
+        for number, topics in enumerate(self.paper_topics[:_PROSPECTS]):
+            name, place = f"prospect{number + 1}", _any_institution(rng)
+            person = {"id": name, "name": prose.person_name(first + number)}
+            person |= {"email": _address(first + number, place), "institution": place.name}
+            rows.append({**person, "subjects": _subjects(topics)})
+            lines = (json.dumps(writer.paper(topics)) + "\n" for _ in range(self.publications))
+            (folder / "archives" / f"{name}.jsonl").write_text("".join(lines))
+        write_table(folder / "prospects.csv", rows)
+        return folder
 
     def bids(self, each: int = 8) -> Rows:
         """Returns bids that form no ring, which the integrity check would take for collusion.

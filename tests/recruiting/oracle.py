@@ -33,7 +33,7 @@ def greedy(scores, demand, loads, members, count):
 
 
 def instance(seed, papers=24, members=8, prospects=12):
-    """Returns topical scores with conflicts, the demand and the loads. Some committees are short."""
+    """Returns topical scores with conflicts, the demand and the loads, which may be too low."""
     rng = np.random.default_rng(seed)
     of_papers, of_people = (rng.dirichlet([0.3] * 5, n) for n in (papers, members + prospects))
     scores = (of_papers @ of_people.T + rng.uniform(0.01, 0.2, (papers, len(of_people)))) / 1.2

@@ -31,9 +31,7 @@ def test_recruit_writes_its_tables_and_the_chosen_are_invited_once(folder, tmp_p
         assert "Please reply" in read_csv(letters / "letters.csv")[0]["body"]
         write(
             folder,
-            {
-                "prospects.csv": "id,email,reply\nfay,,\nval,val@two.example,\nvic,vic@three.example,no\n"
-            },
+            {"prospects.csv": "id,reply,email\nfay,,\nval,,val@two.example\nvic,no,\n"},
         )
         for _ in range(2):
             commands.peerage(*inviting, "--send", **mail.settings(mailbox))

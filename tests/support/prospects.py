@@ -31,5 +31,6 @@ FOLDER = {
     "archives/fay.jsonl": archive(FERNS),
     "archives/val.jsonl": archive(VOLCANOES, 4),
     "archives/vic.jsonl": archive(VOLCANOES, 2),
-    "conference.toml": '[scoring]\nmodel = "lm"\n[matching]\nreviewers_per_paper = 2\nmax_load = 3\n',
+    "conference.toml": '[scoring]\nmodel = "lm"\n'
+    "[matching]\nreviewers_per_paper = 2\nmax_load = 3\n",
 }

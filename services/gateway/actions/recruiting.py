@@ -111,7 +111,7 @@ def record_answers(context: ActionContext, scope: Scope, answers: Answers) -> Sa
 
 
 def _named(context: ActionContext, tx: Tx, scope: Scope, names: Iterable[str]) -> list[Candidate]:
-    """Returns the prospects with these ids, from any source that the caller may draw on."""
+    """Returns the prospects with these ids or addresses, from any source open to the caller."""
     versions.lock_records(tx, scope)
     names, pool = list(dict.fromkeys(names)), prospect_pool.listed(tx, scope)
     if not pool.keys() >= set(names):
@@ -122,11 +122,12 @@ def _named(context: ActionContext, tx: Tx, scope: Scope, names: Iterable[str]) -
         for member in participants_of(tx, scope).committee.values()
         for key in (member.id, *member.addresses)
     }
-    known = members | pool
+    by_address = {a: each for each in reversed(pool.values()) for a in each.member.addresses}
+    known = members | by_address | pool
     if unknown := [name for name in names if name not in known]:
         faults = as_faults([f"{shown(name)} is the id of no prospect" for name in unknown[:50]])
         raise BadInputError("Some prospects are not known; nothing was changed.", faults)
-    return [known[name] for name in names]
+    return list({known[name].member.id: known[name] for name in names}.values())
 
 
 def _why_not_invited(candidate: Candidate) -> str:

@@ -21,7 +21,9 @@ SETTINGS = {
     "review_fields": Term("Parts of a review for its authors", "No other part is ever sent."),
     "reminder_days": Term("Remind on these days", "-3, 1 is three days before and one day after."),
     "expected_papers": Term("Papers expected", "If empty, the papers so far."),
-    "track_papers": Term("Papers expected in a track", "The other tracks share the rest."),
+    "track_papers": Term(
+        "Papers expected in a track", "As Demo = 40. Other tracks share the rest."
+    ),
     "invitation_yield": Term("Share who accept", "Of those whom you invite."),
     "completion_rate": Term("Share who review", "Of those who accept."),
     "count": Term("Prospects to choose", "If empty, as many as the forecast lacks."),

@@ -103,12 +103,6 @@ def tally(counts: Mapping[int, int], of: str, counted: str) -> Plot:
     return Plot(across, up, bars)
 
 
-def numbered(counts: Sequence[int], of: str, counted: str) -> Plot:
-    """Lays out a bar for each count, with its number from 1 beneath it."""
-    plot = tally(dict(enumerate(counts, 1)), of, counted)
-    return replace(plot, across=replace(plot.across, marks=range(1, len(counts) + 1)))
-
-
 def top_scores(papers: Sequence[Sequence[float]]) -> Plot:
     """Lays out papers side by side, with a line through their best scores, the next, and so on."""
     across = Axis.around("Papers, from the best served", [0, len(papers)], whole=True)

@@ -10,6 +10,7 @@ from scipy.sparse.csgraph import connected_components
 from peerage.shared.api.recruiting import Gap
 from peerage.shared.domain.people import Paper
 from peerage.shared.domain.texts import tfidf, words
+from peerage.shared.domain.texts.topics import spelled
 from peerage.shared.domain.texts.words import Counts
 from peerage.shared.numerics.arrays import Floats, Ints
 
@@ -30,11 +31,13 @@ def gaps(papers: Sequence[Paper], open_seats: Ints) -> list[Gap]:
     found = []
     for rows in (short[groups == group] for group in np.unique(groups)):
         weights = vectors[rows].sum(axis=0) / len(rows) - average * (len(rows) < len(papers))
+        is_shared = (vectors[rows] > 0).sum(axis=0) > 1
+        weights *= is_shared if is_shared.any() else 1
         stems = [counted.stems[at] for at in np.argsort(-weights)[:_WORDS] if weights[at] > 0]
         subjects = Counter(papers[row].subjects[0] for row in rows if papers[row].subjects)
         found.append(
             Gap(
-                topic=", ".join(_spelled(stems, [texts[row] for row in rows])) or _NO_WORDS,
+                topic=", ".join(spelled(stems, [texts[row] for row in rows])) or _NO_WORDS,
                 subject=max(subjects, key=subjects.__getitem__, default=""),
                 seats_missing=int(open_seats[rows].sum()),
                 papers=[papers[row].id for row in rows],
@@ -69,11 +72,3 @@ def _groups(vectors: Counts, average: Floats) -> Ints:
 
 def _unit(rows: Floats) -> Floats:
     return np.asarray(rows / np.linalg.norm(rows, axis=1, keepdims=True).clip(1e-12))
-
-
-def _spelled(stems: list[str], texts: list[str]) -> list[str]:
-    """Returns each stem's commonest spelling in the texts."""
-    spellings = Counter(word for text in texts for word in words.split(text))
-    stem_of = words.stemmed(spellings)
-    commonest = {stem_of.get(word): word for word, _ in reversed(spellings.most_common())}
-    return [commonest.get(stem, stem) for stem in stems]

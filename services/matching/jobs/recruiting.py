@@ -210,6 +210,8 @@ def _add_recruits(
                     papers=[papers[row].id for row in rows],
                 )
             )
+    if idle := sum(not each.gain for each in summary.recruits):
+        yield RecruitingNotice.RECRUITS_WITHOUT_GAIN(count=idle)
     if len(summary.recruits) < count:
         yield RecruitingNotice.TOO_FEW_PROSPECTS(chosen=len(summary.recruits), wanted=count)
 

@@ -10,7 +10,7 @@ from peerage.services.gateway.console.toolkit.routes import OrganizerRoute, rout
 from peerage.services.gateway.http import invitee_downloads, transfers
 from peerage.services.gateway.http.access import AskDep, ScopeDep, ViewerDep
 from peerage.services.gateway.http.paths import PathId, site_of
-from peerage.services.gateway.reporting import run_views
+from peerage.services.gateway.reporting import run_views, screened
 from peerage.shared.api.extensions import PLATFORMS
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.recruiting import Answers, ForecastQuery, Invitations, RecruitingSettings
@@ -86,13 +86,19 @@ def recruit(scope: ScopeDep, page: PageDep) -> Response:
 
 @router.post("/invitations")
 def invite_prospects(scope: ScopeDep, viewer: ViewerDep, page: PageDep) -> Response:
-    """Invites the ticked, and with `rest_of` the recruits of that run whom the page left out."""
-    rest = []
-    if run := page.field("rest_of"):
+    """Invites the ticked, and the recruits or the authors of a run whom the form names together."""
+    chosen = page.fields("chosen")
+    if named := page.field("rest_of") or page.field("authors_of"):
         with page.read() as tx:
-            found = run_views.view(tx, viewer, runs.RECRUITING.find(tx, scope.conference, run))
-        rest = [each.prospect for each in dict(found)["recruits"][_MOST_ROWS:]]
-    chosen = [*page.fields("chosen"), *rest] or editing.ticked(page, "person")
+            stored = runs.RECRUITING.find(tx, scope.conference, named)
+            run = screened.summary(tx, stored, viewer.screen)
+        if page.field("rest_of"):
+            chosen += (each.prospect for each in run.recruits[_MOST_ROWS:])
+        else:
+            chosen += (
+                p for duty in run.duties if duty.problem == "not_joined" for p in duty.people
+            )
+    chosen = chosen or editing.ticked(page, "person")
     request = Invitations(prospects=chosen, **page.filled("by"))
     done = recruiting.invite(page.context, scope, request, site_of(page.request))
     message = f"{counted(done.invited, 'more prospect')} marked as invited."
@@ -129,6 +135,8 @@ def _save_settings(page: PageContext, scope: Scope) -> None:
     values: dict[str, object] = {
         n: v or (None if n in _OPTIONAL else v) for n, v in changed.items()
     }
+    if (tracks := page.table("track_papers")) is not None:
+        values["track_papers"] = tracks
     if "has sources" in page.form:
         values["sources"] = page.fields("sources")
     change = ConferenceChange.model_validate({"settings": {"recruiting": values}})

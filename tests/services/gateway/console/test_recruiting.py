@@ -43,3 +43,6 @@ def test_a_shortage_leads_to_a_recruit_who_accepts_by_their_link(chair, api, new
     chair.sees("not proposed again")
     states = {each.id: each.state for each in api.prospects(conference)}
     assert states == {"fay": "declined", "val": "accepted", "vic": "listed"}
+
+    chair.press("Invite the authors who have not joined")
+    chair.sees("8 more prospects marked as invited")
