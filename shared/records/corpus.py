@@ -158,12 +158,15 @@ def prospect_rows(
     *,
     with_excluded: bool = False,
 ) -> Iterator[tuple[str, Row]]:
-    """Yields prospects' publications: those that came with them, and those of their person."""
+    """Yields prospects' publications: those that came with them, and those of their person.
+
+    Of several prospects who are one person, the first gets that person's.
+    """
     own = queries.publications_in(scope, schema.prospect_publications)
     own = own.where(schema.prospect_publications.c.conference_id == scope.conference)
     known = queries.publications_in(scope, schema.publications)
     known = known if with_excluded else known.where(~schema.publications.c.excluded)
-    by_person = {person: name for name, person in persons.items()}
+    by_person = {person: name for name, person in reversed(list(persons.items()))}
     for query, owner, name_of in (
         (own, "prospect", {name: name for name in persons}),
         (known, "person_id", by_person),

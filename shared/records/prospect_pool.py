@@ -25,7 +25,7 @@ from peerage.shared.records import corpus, detection_inputs, prospects, queries,
 from peerage.shared.records.participants import participants_of, withdrawn_papers
 from peerage.shared.records.versions import cached_until_changed
 from peerage.shared.storage import schema
-from peerage.shared.storage.database import Tx, rows_in
+from peerage.shared.storage.database import Row, Tx, rows_in
 
 _KEPT_FROM_A_COMMITTEE = (
     *("name", "email", "aliases", "role", "subjects", "institution", "domains", "region"),
@@ -85,10 +85,7 @@ def load(
     participants = participants_of(tx, scope)
     papers = [paper for paper in participants.papers.values() if paper.id not in hidden]
     rows = prospects.stored(tx, scope)
-    found = [
-        Candidate(prospects.as_member(row.id, row.fields), row.source, row.state, True)
-        for row in rows.values()
-    ]
+    found = [_of_row(row) for row in rows.values()]
     owners = sa.select(schema.prospect_publications.c.prospect).distinct()
     with_archive = set(tx.scalars(owners.filter_by(conference_id=scope.conference)))
     # Of one person's entries the first counts: that with an answer, or else with an archive.
@@ -107,8 +104,6 @@ def load(
         for each in found
         if each.is_stored or (each.is_open and gone.isdisjoint(map(mailbox, each.member.addresses)))
     }
-    for name, row in rows.items():
-        pool[name].declared = row.conflicts
     _add_documents(tx, scope, pool, papers)
     return pool
 
@@ -117,6 +112,13 @@ def load(
 def listed(tx: Tx, scope: Scope, hidden: frozenset[str] = frozenset()) -> dict[str, Candidate]:
     """Returns the stored prospects: the chair's list, and everybody else who has been asked."""
     return load(tx, scope, (), hidden)
+
+
+def one(tx: Tx, scope: Scope, row: Row) -> Candidate:
+    """Returns a stored prospect without their archive, which is far quicker than `listed`."""
+    candidate = _of_row(row)
+    _recognise(tx, scope, [candidate], participants_of(tx, scope).committee.values())
+    return candidate
 
 
 def scored_among(
@@ -167,6 +169,11 @@ def conflicts_with(tx: Tx, scope: Scope, candidates: Collection[Candidate]) -> C
     ]
     policy = queries.settings(tx, scope, {}).conflicts.suspected
     return Conflicts(found.traits, found.causes, declared, policy=policy)
+
+
+def _of_row(row: Row) -> Candidate:
+    member = prospects.as_member(row.id, row.fields)
+    return Candidate(member, row.source, row.state, is_stored=True, declared=row.conflicts)
 
 
 def _from_committees(tx: Tx, scope: Scope) -> Iterator[Candidate]:

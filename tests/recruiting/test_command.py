@@ -77,3 +77,15 @@ def test_on_a_server_the_letters_have_links(folder, tmp_path, client, conference
     )
     assert ["/invitation/" in row["body"] for row in read_csv(out / "letters.csv")] == [True, True]
     assert b"[your personal link]" not in next((out / "letters").iterdir()).read_bytes()
+
+
+def test_duties_go_by_the_seats_in_since(folder, tmp_path, warm_server):
+    out, papers = tmp_path / "out", prospects.FOLDER["papers.csv"]
+    write(folder, {"papers.csv": papers.replace("f0@f0-lab", "cleo@r0")})
+    owing = "--set", "recruiting.reviews_per_submission=2", "--set", "matching.max_load=4"
+    commands.peerage("match", folder, "--out", out, *owing)
+    first = next(row for row in read_csv(out / "assignment.csv") if row["reviewer"] == "r0")
+    write(folder, {"reviews.csv": f"paper,reviewer,score\n{first['paper']},r0,3\n"})
+    commands.peerage("recruit", folder, "--out", out, "--since", out)
+    duty = read_csv(out / "duties.csv")[0]
+    assert (duty["paper"], duty["problem"], duty["delivered"]) == ("f0", "not_delivered", "1")

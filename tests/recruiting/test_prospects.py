@@ -3,6 +3,10 @@
 import pytest
 
 from peerage.client import BadInputError
+from peerage.shared.records import erasure
+from peerage.shared.storage import schema
+from peerage.shared.storage.blobs import digest_of
+from peerage.shared.synthetic.typesetting import typeset
 from tests.support import prospects
 from tests.support.folders import imported
 
@@ -139,3 +143,17 @@ def test_uploaded_scores_that_cover_prospects_are_used(client, conference, load)
     assert [(each.prospect, each.gain) for each in run.recruits] == [("fay", 2.7), ("val", 0.5)]
     match = client.match(conference, max_load=4).wait()
     assert {pair.reviewer for pair in client.pairs(match)} == {"r0", "r1", "r2", "r3"}
+
+
+def test_a_prospects_pdf_is_kept_scored_and_handed_on(stack, client, conference, load):
+    title, abstract = (prospects.text(prospects.VOLCANOES, n) for n in (0, 3))
+    pdf = typeset(title, f"{abstract}. " * 9, [abstract] * 5)
+    load({"archives/vic.jsonl": None, "archives/vic/lava.pdf": pdf})
+    with stack.database.read() as tx:
+        row = tx.execute(schema.conferences.select().filter_by(id=conference)).one()
+        assert digest_of(pdf) in erasure.blobs_in_use(tx, row.organisation_id)
+    assert set(chosen(client, conference)) == {"val", "vic"}
+    client.record_answers(conference, "accepted", "vic")
+    assert [each["title"] for each in client.records(conference, "archives", reviewer="vic")] == [
+        title
+    ]

@@ -58,7 +58,7 @@ def caller_of(scope: Scope, row: Row) -> Caller:
 
 def find(tx: Tx, secret: str) -> Invitation:
     scope, row = owner(tx, secret)
-    candidate = prospect_pool.listed(tx, scope)[row.id]
+    candidate = prospect_pool.one(tx, scope, row)
     member, committee = candidate.member, participants_of(tx, scope).committee
     matching = queries.settings(tx, scope, {}).matching
     loads = {"reviewer": matching.max_load, "area_chair": matching.area_chair_max_load}
@@ -71,7 +71,6 @@ def find(tx: Tx, secret: str) -> Invitation:
         scope,
         tx.execute(name).scalar_one(),
         member,
-        # Somebody who was a member and has been removed does not return by their old link.
         "accepted" if candidate.is_member else row.state,
         calendar_of(tx, scope).by_role.get(member.role),
         loads.get(member.role),

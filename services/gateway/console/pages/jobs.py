@@ -29,6 +29,7 @@ members = router_for(MemberRoute, "/jobs/{job}")
 _RESULTS = {
     Kind.IMPORT: "import?run={}",
     Kind.CHECK: "findings",
+    Kind.RECRUITING: "recruit",
     Kind.EXPORT: "exports",
     **dict.fromkeys((Kind.HARVEST, Kind.SCORES, Kind.ELICITATION), "expertise"),
     **dict.fromkeys((Kind.ASSIGNMENT, Kind.REFILL, Kind.SWAP), "assignment?run={}"),
