@@ -71,7 +71,7 @@ class StoredProspect(BaseModel):
     publications: int
 
 
-class Invitations(Record):
+class ProspectInvitations(Record):
     model_config = example(prospects=["p1", "p2"])
 
     prospects: Annotated[list[Id], IN_PARTS] = Field(min_length=1)
@@ -82,7 +82,7 @@ class Invitations(Record):
     )
 
 
-class Answers(Record):
+class ProspectAnswers(Record):
     """Answers that reached the chair in another way than by a link."""
 
     model_config = example(prospects=["p1"], state="accepted")

@@ -5,7 +5,12 @@ from collections.abc import Iterable, Sequence
 from peerage.services.gateway.actions import letters, permissions
 from peerage.services.gateway.actions.context import ActionContext
 from peerage.shared.api.letters import LettersRequest
-from peerage.shared.api.recruiting import Answers, Invitations, Prospect, RecruitingSettings
+from peerage.shared.api.recruiting import (
+    Prospect,
+    ProspectAnswers,
+    ProspectInvitations,
+    RecruitingSettings,
+)
 from peerage.shared.api.resources import Changes, Invited, Job, Saved
 from peerage.shared.domain.addresses import is_address
 from peerage.shared.domain.scope import Scope
@@ -65,7 +70,9 @@ def start(context: ActionContext, scope: Scope, settings: RecruitingSettings) ->
         return context.submit(tx, scope, specs.RECRUITING.job(request))
 
 
-def invite(context: ActionContext, scope: Scope, request: Invitations, site: str) -> Invited:
+def invite(
+    context: ActionContext, scope: Scope, request: ProspectInvitations, site: str
+) -> Invited:
     """Marks prospects as invited, and starts drafting their letters. Nothing is sent.
 
     Whoever cannot be invited is held back, and whoever has been invited already stays as they are.
@@ -90,7 +97,7 @@ def invite(context: ActionContext, scope: Scope, request: Invitations, site: str
         return Invited(invited=len(new), job=job, **dict(worded_for(tx, scope, notices)))
 
 
-def record_answers(context: ActionContext, scope: Scope, answers: Answers) -> Saved:
+def record_answers(context: ActionContext, scope: Scope, answers: ProspectAnswers) -> Saved:
     """Records answers that reached the chair. The prospects' links stop working."""
     with context.change_records(scope, of_people=True) as (tx, screen):
         named = _named(context, tx, scope, answers.prospects)

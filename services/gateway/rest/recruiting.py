@@ -13,11 +13,11 @@ from peerage.services.gateway.rest.paging import PagingDep
 from peerage.services.gateway.rest.routers import CONFERENCE, api_router
 from peerage.shared.api.base import IN_PARTS
 from peerage.shared.api.recruiting import (
-    Answers,
     Forecast,
     ForecastQuery,
-    Invitations,
     Prospect,
+    ProspectAnswers,
+    ProspectInvitations,
     RecruitingSettings,
     StoredProspect,
 )
@@ -67,7 +67,7 @@ def delete_prospect(prospect: PathId, scope: ScopeDep, context: ContextDep) -> N
 
 @router.post("/prospect-invitations", response_model=Invited)
 def invite_prospects(
-    invitations: Invitations, request: Request, scope: ScopeDep, post: PostDep
+    invitations: ProspectInvitations, request: Request, scope: ScopeDep, post: PostDep
 ) -> Response:
     """Invite prospects, and draft their letters. Nothing is sent until you send the mailing."""
     site = site_of(request)
@@ -77,7 +77,7 @@ def invite_prospects(
 
 
 @router.post("/prospect-answers", response_model=Saved)
-def record_answers(answers: Answers, scope: ScopeDep, post: PostDep) -> Response:
+def record_answers(answers: ProspectAnswers, scope: ScopeDep, post: PostDep) -> Response:
     return post.answer(
         answers, lambda: Reply(recruiting.record_answers(post.context, scope, answers))
     )

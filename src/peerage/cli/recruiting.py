@@ -49,6 +49,8 @@ def invite(context: Context) -> None:
         by = "link" if options.server and options.conference else "reply"
         invited = context.client.invite_prospects(context.conference, *names, by=by)
         say_warnings(invited.warnings)
+        # If these drafts were finished later than the command's own, they would replace them.
+        context.client.invitations_drafted(invited)
 
 
 def _restore_seats(context: Context) -> None:

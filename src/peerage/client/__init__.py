@@ -75,7 +75,9 @@ from peerage.shared.api.recruiting import (
     Prospect,
     Recruit,
     RecruitingSettings,
+    RoleForecast,
     StoredProspect,
+    TrackForecast,
 )
 from peerage.shared.api.resources import (
     Changes,
@@ -218,6 +220,7 @@ __all__ = [
     "Review",
     "Reviewer",
     "ReviewerBias",
+    "RoleForecast",
     "Run",
     "Same",
     "Saved",
@@ -239,6 +242,7 @@ __all__ = [
     "SwapVerdict",
     "TableSettings",
     "TellingWord",
+    "TrackForecast",
     "UnavailableError",
     "Undo",
     "UntoldTable",

@@ -13,7 +13,12 @@ from peerage.services.gateway.http.paths import PathId, site_of
 from peerage.services.gateway.reporting import run_views, screened
 from peerage.shared.api.extensions import PLATFORMS
 from peerage.shared.api.jobs import Kind
-from peerage.shared.api.recruiting import Answers, ForecastQuery, Invitations, RecruitingSettings
+from peerage.shared.api.recruiting import (
+    ForecastQuery,
+    ProspectAnswers,
+    ProspectInvitations,
+    RecruitingSettings,
+)
 from peerage.shared.api.resources import ConferenceChange
 from peerage.shared.domain import invitee_lists
 from peerage.shared.domain.scope import Scope
@@ -99,7 +104,7 @@ def invite_prospects(scope: ScopeDep, viewer: ViewerDep, page: PageDep) -> Respo
                 p for duty in run.duties if duty.problem == "not_joined" for p in duty.people
             )
     chosen = chosen or editing.ticked(page, "person")
-    request = Invitations(prospects=chosen, **page.filled("by"))
+    request = ProspectInvitations(prospects=chosen, **page.filled("by"))
     done = recruiting.invite(page.context, scope, request, site_of(page.request))
     message = f"{counted(done.invited, 'more prospect')} marked as invited."
     if done.job is None:
@@ -114,7 +119,7 @@ def invite_prospects(scope: ScopeDep, viewer: ViewerDep, page: PageDep) -> Respo
 
 @router.post("/answers")
 def record_answers(scope: ScopeDep, page: PageDep) -> Response:
-    answers = Answers(prospects=editing.ticked(page, "person"), **page.filled("state"))
+    answers = ProspectAnswers(prospects=editing.ticked(page, "person"), **page.filled("state"))
     saved = recruiting.record_answers(page.context, scope, answers)
     message = f"{counted(len(answers.prospects), 'prospect')}: {_RECORDED[answers.state]}."
     return page.done(page.back(url(scope, "recruit")), message, saved.warnings)
