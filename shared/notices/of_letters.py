@@ -9,7 +9,7 @@ class LetterNotice(Code):
         advice="Add each address, and draft again",
         action="edit_committee",
     )
-    ADDRESS_SHARED = held_back(
+    LETTER_ADDRESS_SHARED = held_back(
         "Members who share an address get no letter, as each would read the other's papers",
         "{subject} at {address}",
         "Give each their own address, or merge them if they are one person",

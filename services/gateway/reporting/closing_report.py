@@ -10,7 +10,7 @@ from peerage.services.gateway.reporting.decision_tables import RANKING, REVIEWS
 from peerage.services.gateway.reporting.viewer import Viewer
 from peerage.shared.domain.names import fold
 from peerage.shared.domain.people import by_paper
-from peerage.shared.records import pairs, topics
+from peerage.shared.records import pairs, prospects, topics
 from peerage.shared.records.participants import participants_of, withdrawn_papers
 from peerage.shared.results import seating
 from peerage.shared.storage.database import Tx
@@ -48,6 +48,7 @@ def figures(tx: Tx, viewer: Viewer, run: str) -> dict[str, Any]:
         "by_track": acceptance(tracks),
         "by_topic": acceptance(publishable(topics.of_papers(tx, scope))),
         "members": len(committee),
+        "answers": Counter(row.state for row in prospects.stored(tx, scope).values()),
         "by_role": completion(publishable(roles)),
         "by_group": completion(publishable(groups)),
         "reviews": len(reviews),

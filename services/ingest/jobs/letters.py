@@ -27,7 +27,7 @@ def run_letters(work: Work, request: LettersRequest) -> Done:
             drafts.notices.extend(_of_review_fields(tx, work))
 
     def save(tx: Tx) -> None:
-        earlier = runs.MAILING.all(tx, scope.conference)
+        earlier = (run for run in runs.MAILING.all(tx, scope.conference) if run.id < work.id)
         same = request.kind, sorted(hidden)
         outbox.discard_drafts(
             tx, [run.id for run in earlier if (run.summary.kind, run.summary.left_out) == same]

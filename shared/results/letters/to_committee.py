@@ -100,7 +100,9 @@ def _audience(occasion: Occasion, seats: Seats, wanted: Iterable[PairIds]) -> Au
             audience.recipients[address] = Recipient(address, first.name, first.role, papers)
         elif address and papers:
             people = [each.id for each in members]
-            audience.notices.append(LetterNotice.ADDRESS_SHARED(people=people, address=address))
+            audience.notices.append(
+                LetterNotice.LETTER_ADDRESS_SHARED(people=people, address=address)
+            )
         else:
             seated = (each.id for each in members if papers_of[each.id])
             audience.notices += (LetterNotice.NO_ADDRESS(person=each) for each in seated)
