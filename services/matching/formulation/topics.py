@@ -10,7 +10,7 @@ from scipy.sparse.csgraph import connected_components
 from peerage.shared.api.recruiting import Gap
 from peerage.shared.domain.people import Paper
 from peerage.shared.domain.texts import tfidf, words
-from peerage.shared.domain.texts.topics import spelled
+from peerage.shared.domain.texts.topics import spelled, unit_rows
 from peerage.shared.domain.texts.words import Counts
 from peerage.shared.numerics.arrays import Floats, Ints
 
@@ -60,15 +60,11 @@ def _groups(vectors: Counts, average: Floats) -> Ints:
         centres.append(vectors[[int(nearest.argmin())]].toarray()[0])
         nearest = np.maximum(nearest, vectors @ centres[-1])
     for _ in range(_ROUNDS):
-        own = (vectors @ _unit(np.array(centres)).T).argmax(axis=1)
+        own = (vectors @ unit_rows(np.array(centres)).T).argmax(axis=1)
         own = np.unique(own, return_inverse=True)[1]
         centres = [vectors[own == group].mean(axis=0) for group in range(own.max() + 1)]
     # What all the conference's papers have in common makes no two groups alike.
-    distinctive = _unit((np.array(centres) - average / 2).clip(0))
+    distinctive = unit_rows((np.array(centres) - average / 2).clip(0))
     joined = connected_components(distinctive @ distinctive.T > _SAME_TOPIC, directed=False)[1]
     groups[rows] = joined[own]
     return groups
-
-
-def _unit(rows: Floats) -> Floats:
-    return np.asarray(rows / np.linalg.norm(rows, axis=1, keepdims=True).clip(1e-12))

@@ -53,7 +53,7 @@ def _reduced(vectors: Counts) -> Floats:
     for _ in range(4):
         basis = np.linalg.qr(vectors.T @ (vectors @ basis))[0]
     points = vectors @ basis
-    return _unit(points - points.mean(axis=0))
+    return unit_rows(points - points.mean(axis=0))
 
 
 def _clusters(points: Floats, count: int) -> Ints:
@@ -67,9 +67,11 @@ def _clusters(points: Floats, count: int) -> Ints:
         )
     for _ in range(_ROUNDS):
         group_of: Ints = (points @ centres.T).argmax(axis=1)
-        centres = _unit(np.array([points[group_of == g].mean(axis=0) for g in np.unique(group_of)]))
+        centres = unit_rows(
+            np.array([points[group_of == g].mean(axis=0) for g in np.unique(group_of)])
+        )
     return group_of
 
 
-def _unit(rows: Floats) -> Floats:
+def unit_rows(rows: Floats) -> Floats:
     return np.asarray(rows / np.linalg.norm(rows, axis=1, keepdims=True).clip(1e-12))
