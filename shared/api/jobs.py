@@ -22,6 +22,8 @@ class Kind(StrEnum):
     TRIAL = "trial"
     ADOPTION = "adoption"
     AUDIT = "audit"
+    RECRUITING = "recruiting"
+    PROSPECT_SCORES = "prospect_scores"
     DECISIONS = "decisions"
     OVERRIDE = "override"
     LETTERS = "letters"
@@ -45,6 +47,7 @@ EVENTS = [
     "job.cancelled",
     "job.failed",
     "letters.drafted",
+    "recruiting.completed",
     "scores.computed",
     "trial.completed",
 ]

@@ -25,6 +25,7 @@ _DEFAULT_NAMES = {
     Kind.SCORES: "Scoring expertise",
     Kind.EVALUATION: "Comparing models",
     Kind.ELICITATION: "Choosing papers to rate",
+    Kind.RECRUITING: "Looking for recruits",
     Kind.ADOPTION: "Adopted trial",
     Kind.DECISIONS: "Ranking the papers",
     Kind.LETTERS: "Drafting letters",

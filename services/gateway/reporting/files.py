@@ -6,6 +6,7 @@ from itertools import chain
 from typing import Any
 
 import numpy as np
+from pydantic import BaseModel
 
 from peerage.services.gateway.reporting import decision_tables
 from peerage.services.gateway.reporting.decision_tables import DecisionTable
@@ -39,6 +40,17 @@ def table(query: Query, columns: Sequence[str], database: Database, _: Blobs) ->
     with database.read() as tx:  # Ended before the first chunk, however slowly the caller reads.
         rows = tx.execute(query).all()
     yield from rows_as_csv(rows, columns)
+
+
+def model(value: BaseModel, _database: Database, _blobs: Blobs) -> Iterator[bytes]:
+    yield value.model_dump_json(indent=2).encode() + b"\n"
+
+
+def models(
+    kind: type[BaseModel], rows: Sequence[BaseModel], _database: Database, _blobs: Blobs
+) -> Iterator[bytes]:
+    """Yields a CSV file with a column for each field of the rows' model."""
+    return csv_chunks(list(kind.model_fields), ([value for _, value in row] for row in rows))
 
 
 def decision_table(

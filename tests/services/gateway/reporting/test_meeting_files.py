@@ -37,6 +37,10 @@ FOLDER = {
     ),
     "reviews.csv": table("paper reviewer score", [(*pair, s) for pair, s in SCORES.items()]),
     "proposed.csv": table("paper reviewer", [(f"p{p}", f"ac{p % 2}") for p in range(PAPERS)]),
+    "prospects.csv": table(
+        "id email reply",
+        [(f"n{n}", f"n{n}@y.example", "declined" if n < 3 else "invited") for n in range(11)],
+    ),
     "conflicts.csv": "paper,reviewer\np2,ac0\n",
 }
 
@@ -94,6 +98,7 @@ def test_the_closing_report_names_nobody_and_no_small_group(get):
     assert re.findall("Secret|Person|Quill|example|Tools", report) == []
     cells = re.sub(r"(\s|<[^>]*>)+", " ", report)
     assert ("Main 26 " in cells, "Other 15 " in cells, "Provisional" in cells) == (True, True, True)
+    assert "11 people were invited, of whom 0 accepted (0%) and 3 declined" in cells
     pairs = list(itertools.combinations(SCORES.items(), 2))
     gaps = [(first[0] == second[0], abs(a - b)) for (first, a), (second, b) in pairs]
     within = statistics.mean(gap for is_same, gap in gaps if is_same)
