@@ -83,7 +83,7 @@ def test_the_second_days_commands_run(tmp_path):
     printed = subprocess.check_output(
         ["sh", "-ec", command + "".join(scripts)], cwd=tmp_path, env=stacks.environment(), text=True
     )
-    assert re.search(r"^removed,1,r\d+,reviewer,declined\s+added,1,", printed, re.MULTILINE)
+    assert re.search(r"^removed,1,r\d+,reviewer,declined,.+\s+added,1,", printed, re.MULTILINE)
     assert printed.count(",reject,accept") == 1
     assert "0 pairs removed and 0 added" in printed
 

@@ -86,7 +86,7 @@ def test_the_decisions_that_changed_are_listed(tmp_path):
         folder = write(tmp_path / "folder", {"reviews.csv": scores_csv(scores)})
         run("decide", folder, "--out", out, *options, *since)
     listed = [list(row.values()) for row in read_csv(out / "decision-changes.csv")]
-    assert listed == [["p0", "accept", "reject"], ["p1", "reject", "accept"]]
+    assert listed == [["p0", "accept", "reject", ""], ["p1", "reject", "accept", ""]]
 
 
 def test_a_stored_conference_is_brought_in_step_with_its_folder(folder, tmp_path):

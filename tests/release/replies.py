@@ -3,6 +3,7 @@
 import csv
 import hashlib
 import io
+import re
 
 from peerage.client.api import path
 
@@ -68,5 +69,18 @@ def losses(before, now, where=""):
     elif isinstance(before, list) and isinstance(now, list) and len(before) == len(now):
         for position, (old, new) in enumerate(zip(before, now, strict=True)):
             yield from losses(old, new, f"{where}/{position}")
-    elif before != now:
+    elif before != now and not _is_rounded(before, now, where):
         yield f"{where}: {before!r} has become {now!r}"
+
+
+def _is_rounded(before, now, where):
+    """Whether a cell of a result table is the earlier number, to that table's decimals or more."""
+    table = re.search(r"/(assignments|decisions)/[^/]+/files/\w+\.(csv|xlsx)/", where)
+    if not table:
+        return False
+    try:
+        old, new = float(before), float(now)
+    except (TypeError, ValueError):
+        return False
+    least = 6 if table[1] == "assignments" else 4
+    return any(round(old, decimals) == new for decimals in range(least, 30))

@@ -122,14 +122,9 @@ def assignment(
     )
 
 
-def seniors(viewer: Viewer, run: StoredAssignment, database: Database, _: Blobs) -> Iterator[bytes]:
-    with database.read() as tx:
-        names = Names.of(tx, viewer.scope)
+def seniors(run: StoredAssignment, _database: Database, _blobs: Blobs) -> Iterator[bytes]:
     links = sorted(run.summary.seniors.items(), key=lambda link: natural_key(link[0]))
-    return csv_chunks(
-        ("area_chair", "senior", "area_chair_name", "senior_name"),
-        ((*link, *map(names.plain_name, link)) for link in links),
-    )
+    return csv_chunks(("area_chair", "senior"), links)
 
 
 def rows_as_csv(rows: Sequence[Row], columns: Sequence[str]) -> Iterator[bytes]:

@@ -116,7 +116,7 @@ def _of_assignment(viewer: Viewer, row: AnyRun) -> dict[str, File]:
     offered: dict[str, File] = {"assignment.csv": partial(files.assignment, viewer, row)}
     offered["panels.csv"] = PanelsFile(row)
     if row.summary.seniors:
-        offered["seniors.csv"] = partial(files.seniors, viewer, row)
+        offered["seniors.csv"] = partial(files.seniors, row)
     if not viewer.screen:
         offered["integrity.csv"] = RunTable(run=row.id, name="integrity.csv")
         if row.summary.settings.alternates:

@@ -30,7 +30,8 @@ from peerage.shared.runtime.rpc import QueryContext
 from peerage.shared.storage.blobs import Blobs
 from peerage.shared.storage.database import Tx
 
-_TRIED_WITH_ROOM, _TRIED_IN_EXCHANGE = 40, 6  # candidates for one seat
+_TRIED = 40  # candidates for one seat
+_TRIED_IN_EXCHANGE = 6  # of those: the ones whose other papers are scored
 _VACANCIES = "lost_seat", "open_seat"
 # These must be mended, even at the price of a milder concern.
 _FAULTS = *_VACANCIES, "broken_rule", "suspected_conflict"
@@ -149,7 +150,7 @@ class _SwapFinder:
         if is_held and not self._may_shed[self._formulation.column_of[leaving]]:
             return
         lost = self._held[paper, leaving].score if is_held else 0
-        for joining in self._ranked(paper, concern, self._has_room, _TRIED_WITH_ROOM):
+        for joining in self._ranked(paper, concern, self._has_room):
             is_clean = self._is_clean(paper, leaving, joining, concern)
             if is_clean or (is_clean is False and concern.kind in _FAULTS):
                 yield _Option(is_clean, True, self._score(paper, joining) - lost, joining, leaving)
@@ -158,9 +159,9 @@ class _SwapFinder:
 
     def _exchanges(self, paper: str, concern: Concern, leaving: str) -> Iterator[_Option]:
         """Yields the exchanges with other papers, which leave every load as it is."""
-        for joining in self._ranked(paper, concern, self._is_seated, _TRIED_IN_EXCHANGE):
-            if not self._is_clean(paper, leaving, joining, concern):
-                continue
+        ranked = self._ranked(paper, concern, self._is_seated)
+        mending = (name for name in ranked if self._is_clean(paper, leaving, name, concern))
+        for joining in islice(mending, _TRIED_IN_EXCHANGE):
             gain = self._score(paper, joining) - self._held[paper, leaving].score
             for other in self._movable_seats[joining]:
                 if self._is_clean(other, joining, leaving):
@@ -178,7 +179,7 @@ class _SwapFinder:
         pairs = merged(kept, first)
         return any(second[0] in rule.barred(pairs, second // width, width) for rule in self._rings)
 
-    def _ranked(self, paper: str, concern: Concern, among: Bools, most: int) -> list[str]:
+    def _ranked(self, paper: str, concern: Concern, among: Bools) -> list[str]:
         """Returns the best-scoring members in the mask `among` who might mend the concern."""
         formulation, judge = self._formulation, self._judged.judge
         scores, expertise = self._scores(paper)
@@ -195,8 +196,8 @@ class _SwapFinder:
             if papers[formulation.row_of[paper]]:
                 mask &= ~outsiders
         columns = np.flatnonzero(mask)
-        if len(columns) > most:
-            columns = np.sort(columns[np.argpartition(-scores[columns], most)[:most]])
+        if len(columns) > _TRIED:
+            columns = np.sort(columns[np.argpartition(-scores[columns], _TRIED)[:_TRIED]])
         best_first = columns[np.argsort(-scores[columns], kind="stable")]
         return [formulation.members[column].id for column in best_first.tolist()]
 

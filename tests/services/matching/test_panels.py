@@ -166,7 +166,7 @@ def test_a_mail_host_makes_colleagues_unless_anybody_or_everybody_has_it(client,
 def test_a_best_swap_is_allowed_and_no_allowed_replacement_beats_it(
     client, conference, upload, rules
 ):
-    """The oracle tries every replacement, and asks the checker of swaps whether it is allowed."""
+    """The oracle tries every replacement and exchange, and has the checker of swaps judge it."""
     random = np.random.default_rng(len(str(rules)))
     scores, places = (0.85 + random.random((10, 12)) / 7).round(4), random.integers(5, size=12)
     names = "Alder Birch Cedar Maple Rowan".split()
@@ -183,23 +183,36 @@ def test_a_best_swap_is_allowed_and_no_allowed_replacement_beats_it(
     )
     run = client.match(conference, **rules).wait()
     troubled = list(client.panels(run, with_concerns=True))
-    assert any(panel.best_swap for panel in troubled)
-    for panel in troubled:
-        row, seated = int(panel.paper[1:]), {int(seat.reviewer[1:]) for seat in panel.seats}
-        leavers = [int(name[1:]) for name in panel.concerns[0].people]
+    seated = {p.paper: {int(s.reviewer[1:]) for s in p.seats} for p in client.panels(run)}
+
+    def best_gain(options):
+        """Each option is a list of moves: a paper, who leaves it, and who joins it."""
         gains = [
-            scores[row, new] - scores[row, old]
-            for old, new in itertools.product(leavers, set(range(12)) - seated)
-            if places[new] not in places[list(seated - {old})]
+            sum(scores[int(p[1:]), new] - scores[int(p[1:]), old] for p, old, new in moves)
+            for moves in options
+            if all(new not in seated[p] for p, _, new in moves)
+            and all(places[new] not in places[list(seated[p] - {old})] for p, old, new in moves)
             and client.check_swaps(
-                conference, {"paper": panel.paper, "remove": f"r{old}", "add": f"r{new}"}
+                conference,
+                *({"paper": p, "remove": f"r{old}", "add": f"r{new}"} for p, old, new in moves),
             ).allowed
         ]
+        return max(gains, default=None)
+
+    assert troubled
+    for panel in troubled:
+        own, leavers = panel.paper, [int(name[1:]) for name in panel.concerns[0].people]
+        direct = best_gain([(own, *move)] for move in itertools.product(leavers, range(12)))
+        exchange = best_gain(
+            [(own, old, new), (other, new, old)]
+            for old, other in itertools.product(leavers, seated)
+            for new in seated[other]
+        )
+        assert (panel.best_swap is None) == (direct is None and exchange is None)
         if best := panel.best_swap:
             swaps = [swap.model_dump() for swap in best.swaps]
             assert client.check_swaps(conference, *swaps).allowed
-        if gains:
-            assert best.fit == pytest.approx(panel.fit + max(gains) / 3)
+            assert direct is None or best.fit == pytest.approx(panel.fit + direct / 3)
 
 
 def test_kept_seats_that_break_a_firm_rule_are_never_called_optimal(client, conference, upload):
