@@ -21,6 +21,7 @@ OF_ORGANIZER = """
     /papers/17 / /import /papers /papers?q=moss&sort=-title /papers/17/reviewers/r1 /reviewers
     /reviewers?page=150 /reviewers/r1 /suggestions/people?q=an /conflicts
     /conflicts?certainty=certain
+    /assignment/loads?load=4
     /expertise /assignment /assignment/new /assignment/runs /progress /decisions /decisions/meeting
     /exports /settings /jobs /report.html /topics /findings /letters /decisions/agenda /search?q=an
     /search/suggestions?q=an /recruit /sheets.html /closing-report.html
