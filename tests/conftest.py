@@ -53,9 +53,10 @@ def _group_of(item):
 
 
 @pytest.fixture(scope="session", autouse=True)
-def _no_feature_cache():
-    """Keeps the embeddings of temporary stores out of the user's own cache folder."""
+def _nothing_in_the_users_folders(tmp_path_factory):
+    """Keeps the embeddings of temporary stores, and the logs of letters, out of those."""
     with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
         patch.setenv("PEERAGE_FEATURE_CACHE", "none")
         yield
 

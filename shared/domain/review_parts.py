@@ -5,6 +5,7 @@ keeps them apart, each under a line with the field's name.
 """
 
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -14,12 +15,16 @@ from peerage.shared.domain.people import Member
 
 TEXT = "text"  # the name of whatever stands under no field's name
 
-_HEADING = re.compile(r"^== (.+) ==$", re.MULTILINE)
+# Whatever looks like a heading ends a part, or a typing mistake would send the next one with it.
+_HEADING = re.compile(r"^[ \t]*={2,}[ \t]*([^=\s].*?)[ \t]*={2,}", re.MULTILINE)
+_TITLES = r"(?:dr|prof|professor|mr|mrs|ms)\.?\s+"
 
 
 def joined(fields: Iterable[tuple[str, str]]) -> str:
     """Returns the text of a review whose form has these names and answers."""
-    return "\n\n".join(f"== {' '.join(name.split())} ==\n{text}" for name, text in fields)
+    # A reviewer's own heading must not pass for the start of a field.
+    own = ((" ".join(name.split()), _HEADING.sub(r"= \1 =", text)) for name, text in fields)
+    return "\n\n".join(f"== {name} ==\n{text}" for name, text in own)
 
 
 def parts_of(review: Mapping[str, Any]) -> list[tuple[str, str]]:
@@ -48,17 +53,35 @@ def _title(name: str) -> str:
 
 
 def without_names(text: str, members: Sequence[Member]) -> str:
-    """Removes these members' full names and addresses from a text, as a review may be signed."""
-    spellings: list[str] = []
+    """Removes these members' addresses and names from a text, as a review may be signed.
+
+    A part of a name goes only after a title or on a line of its own, as it may be a cited author's.
+    """
+    text = unicodedata.normalize("NFC", text)
+    plain, spellings = _without_accents(text), list[str]()
+    lowered = plain.lower()
     for member in members:
-        spellings += map(re.escape, member.addresses)
-        if len(words := [re.escape(word) for word in member.name.replace(",", " ").split()]) > 1:
-            orders = words, [words[0], words[-1]], [words[-1], words[0]]
-            spellings += (r"[\s,]+".join(order) for order in orders)
-    # Compiling a pattern for every paper is slow, and few reviews name anybody.
-    clues = (c for m in members for c in (*m.addresses, *m.name.replace(",", " ").split()[-1:]))
-    if not any(clue.casefold() in text.casefold() for clue in clues) or not spellings:
+        spellings += (re.escape(each) for each in member.addresses if each.lower() in lowered)
+        parts = _without_accents(
+            unicodedata.normalize("NFC", member.name).replace(",", " ")
+        ).split()
+        # Compiling a pattern for every paper is slow, and few reviews name anybody.
+        if any(part.lower() in lowered for part in (*parts[:1], *parts[-1:])):
+            first, last = re.escape(parts[0]), re.escape(parts[-1])
+            orders = map(re.escape, parts), (first, last), (last, first)
+            spellings += (r"[\s,]+".join(order) for order in orders if len(parts) > 1)
+            spellings += (
+                f"{_TITLES}(?:{first}\\s+)?{last}",
+                rf"^[-–— ]*(?:{first}|{last})\.?(?= *\r?$)",
+            )
+    if not spellings:
         return text
-    return re.sub(
-        rf"(?<!\w)(?:{'|'.join(spellings)})(?!\w)", "[removed]", text, flags=re.IGNORECASE
-    )
+    pattern = rf"(?im)(?<!\w)(?:{'|'.join(spellings)})(?!\w)"
+    for found in reversed(list(re.finditer(pattern, plain))):
+        text = f"{text[: found.start()]}[removed]{text[found.end() :]}"
+    return text
+
+
+def _without_accents(text: str) -> str:
+    """Returns a text with one plain letter for each of its own, so that positions stay the same."""
+    return text if text.isascii() else "".join(unicodedata.normalize("NFD", c)[0] for c in text)

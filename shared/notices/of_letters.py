@@ -1,6 +1,6 @@
 """The notices about the letters that could not be drafted."""
 
-from peerage.shared.notices.model import Code, held_back, info
+from peerage.shared.notices.model import Code, held_back, info, warning
 
 
 class LetterNotice(Code):
@@ -33,6 +33,11 @@ class LetterNotice(Code):
     DECISIONS_NOT_FINAL = held_back(
         "{count:paper gets|papers get} no letter, as the decision is not final",
         advice="Decide each, and draft again",
+        action="override",
+    )
+    DECISIONS_IN_DOUBT = warning(
+        "The letters tell of {count:paper|papers} in some doubt, which no chair has decided",
+        advice="Hold the meeting first, unless their rank is to decide",
         action="override",
     )
     NO_REVIEWS_SENT = info(

@@ -55,6 +55,33 @@ def test_nothing_is_sent_without_send_and_nothing_twice_with_it(letters, tmp_pat
     assert mailbox.recipients == mail.COMMITTEE
 
 
+def test_fresh_results_in_another_folder_send_nothing_twice(run, letters, tmp_path, mailbox):
+    letters("assignment", "--send")
+    run("match", out="again")
+    run("letters", "--kind", "assignment", "--since", tmp_path / "again", "--send", out="more")
+    assert mailbox.recipients == mail.COMMITTEE
+
+
+def test_changes_add_up_until_they_are_recorded_as_sent(run, letters, folder, tmp_path, mailbox):
+    for declines in ("p0,r1\n", "p0,r1\np2,r5\n"):
+        write(folder, {"declines.csv": f"paper,reviewer\n{declines}"})
+        run("match", "--since", tmp_path / "results")
+    letters("change", "--sent")
+    assert {"r1@u1.example", "r5@u5.example"} < set(written(tmp_path))
+    letters("change")
+    assert (written(tmp_path), mailbox.received) == ([], [])
+
+
+def test_a_prospect_who_was_written_to_is_not_proposed_again(run, letters, folder, tmp_path):
+    scores = mail.FOLDER["scores.csv"] + "p0,n1,1\np1,n2,0.95\n"
+    prospects = "id,email\nn1,n1@y.example\nn2,n2@z.example\n"
+    write(folder, {"prospects.csv": prospects, "scores.csv": scores})
+    for chosen in ("n1@y.example", "n2@z.example"):
+        run("recruit", "--set", "recruiting.count=1")
+        letters("invitation", "--send")
+        assert written(tmp_path) == [chosen]
+
+
 def test_a_refill_leads_to_letters_about_its_changes(run, letters, folder, tmp_path):
     letters("assignment", "--send")
     write(folder, {"declines.csv": "paper,reviewer\np0,r1\n"})

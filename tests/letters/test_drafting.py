@@ -38,6 +38,21 @@ def test_a_change_goes_only_to_those_who_gain_or_lose_a_paper_and_only_once(offi
     assert office.draft("change").letters == office.draft("assignment").letters == 0
 
 
+def test_a_member_who_has_moved_is_told_only_what_is_new(office):
+    office.send(office.draft("assignment"))
+    moved = {"id": "r1", "email": "berk@new.example", "aliases": ["r1@u1.example"]}
+    office.client.save(office.id, "reviewers", [moved])
+    office.client.refill(office.id).wait()
+    assert office.drafts("change") == {}
+    office.client.swap(office.id, {"paper": "p0", "remove": "r1", "add": "r2"}).wait()
+    assert office.drafts("change")["berk@new.example"].facts == {"p0": "removed"}
+
+
+def test_a_draft_names_the_papers_that_are_still_in_doubt(office):
+    office.decide("paper,reviewer,score\np0,r0,9\np1,r2,5\np2,r4,2\n")
+    assert "decisions_in_doubt" in [notice.code for notice in office.draft("decision").notices]
+
+
 def test_changes_count_from_the_first_match_if_the_platform_told_of_that(office):
     office.client.swap(office.id, {"paper": "p0", "remove": "r1", "add": "r2"}).wait()
     assert set(office.drafts("change")) == {"r1@u1.example", "r2@u2.example"}
@@ -70,7 +85,7 @@ def test_authors_get_one_letter_and_no_review_unless_its_part_is_marked(office):
     assert letters["ann@n.example"].facts == {"p0": "accept", "p1": "reject"}
     assert letters["bo@m.example"].facts == {"p0": "accept"}
     assert "Lovely" not in letters["bo@m.example"].body
-    assert [notice.code for notice in mailing.notices] == ["no_reviews_sent"]
+    assert "no_reviews_sent" in [notice.code for notice in mailing.notices]
 
     office.configure(letters={"review_fields": ["for Authors", "score"]})
     body = office.drafts("decision")["bo@m.example"].body

@@ -58,15 +58,12 @@ def send_test_copy(context: ActionContext, scope: Scope, run: str, letter: str) 
 
 
 def hand_out(context: ActionContext, scope: Scope, run: str) -> list[Letter]:
-    """Returns the drafts that may still go. Without a mail server, each has a working link."""
-    with context.backend.database.read() as tx:
+    """Returns the drafts that may still go, each with a new link, for a chair to send by hand."""
+    with context.write_as_organizer(scope) as tx:
+        # A link adds a member and writes to their archive, which all conferences share.
+        permissions.require_whole_organisation(context.caller)
         viewer = context.viewer(tx, scope)
         rows = mailings.ready_drafts(tx, viewer, mailings.find(tx, viewer, run))
-    if context.backend.config.smtp_url or not any(row.link for row in rows):
-        return [Letter(**row._mapping) for row in rows]
-    # A link adds a member and writes to their archive, which all conferences share.
-    permissions.require_whole_organisation(context.caller)
-    with context.write_as_organizer(scope) as tx:
         context.audit(tx, scope.conference)
         return list(filter(None, (letter_links.with_link(tx, row) for row in rows)))
 

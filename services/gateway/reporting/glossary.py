@@ -155,7 +155,7 @@ LETTERS = {
     ("reminder", "late"): ("Reminders to the late", "Only about what is overdue."),
     ("decision", "desk_rejections"): ("Desk rejections", "To their authors."),
     ("decision", "early_rejections"): ("Early rejections", "To their authors, in a second phase."),
-    ("decision", None): ("Decisions", "To the authors of every paper whose decision is final."),
+    ("decision", None): ("Decisions", "To the authors of every paper that is decided."),
 }
 OUTCOMES = {"accept": "accepted", "reject": "rejected", "undecided": "undecided"}
 FILES = {

@@ -77,13 +77,14 @@ def add_reviews(translation: Translation, responses: Sequence[Response]) -> None
 
 def _add_each(
     translation: Translation,
-    responses: Iterable[Response],
+    responses: Collection[Response],
     headings: Mapping[str, str],
     values: Mapping[str, Mapping[ReviewAnswer, Any]],
     needed: Collection[str],
     choices: Collection[str],
 ) -> None:
     """Adds each response that has a `needed` answer. Its prose becomes the review's text."""
+    in_prose = {h for r in responses for h, a in r.answers.items() if h not in choices and a.label}
     for response in responses:
         given = {
             name: values[name].get(response.answers.get(heading, ReviewAnswer("")))
@@ -98,7 +99,8 @@ def _add_each(
             for heading, answer in response.answers.items()
             if heading not in choices and answer.label
         ]
-        text = response.text or review_parts.joined(prose)
+        text = review_parts.joined(prose) if len(in_prose) > 1 else "".join(dict(prose).values())
+        text = response.text or text
         others = {
             name: value for name, value in given.items() if name not in fields and value is not None
         }

@@ -31,7 +31,7 @@ _NOISE = 1e-6
 class Choice(NamedTuple):
     prospect: int
     gain: float
-    papers: Ints  # those that they get once all the recruits have joined
+    papers: Ints  # those that they get as they join, for that gain
 
 
 @dataclass(frozen=True)
@@ -97,11 +97,7 @@ def choose(
         else:
             search.add_by_prices(min(batch, count - len(search.chosen)))
         progress(len(search.chosen) / count)
-    papers, columns = search.best.papers, search.best.reviewers - len(member_loads)
-    return [
-        Choice(prospect, gain, papers[columns == column])
-        for column, (prospect, gain) in enumerate(zip(search.chosen, search.gains, strict=True))
-    ]
+    return list(map(Choice, search.chosen, search.gains, search.papers))
 
 
 class _Search:
@@ -117,6 +113,7 @@ class _Search:
         self.left = set(np.flatnonzero(self._alone > 0).tolist())
         self.chosen: list[int] = []
         self.gains: list[float] = []
+        self.papers: list[Ints] = []
         self.best = self._solve([])
 
     def add_best(self, trials: int) -> None:
@@ -181,6 +178,8 @@ class _Search:
 
     def _record(self, added: list[int], gains: list[float]) -> None:
         self.left.difference_update(added)
+        columns = len(self._member_loads) + len(self.chosen) + np.arange(len(added))
+        self.papers += (self.best.papers[self.best.reviewers == column] for column in columns)
         self.chosen += added
         self.gains += gains
 

@@ -46,11 +46,8 @@ def draft(occasion: Occasion, only_to: Collection[str] | None = None) -> Drafts:
     require_fresh(occasion)
     earlier = [letter for letter in request.sent_before if letter.kind in kind.family]
     earlier += outbox.sent(tx, scope, kind.family)
-    audience, told, write = (
-        kind.audience(occasion),
-        told_by(earlier),
-        kind.writer(occasion, earlier),
-    )
+    audience, write = kind.audience(occasion), kind.writer(occasion, earlier)
+    told = told_by(earlier, audience)
     template = Template(request.kind, **dict(settings.templates.get(request.kind, {})))
     name = sa.select(schema.conferences.c.name).filter_by(id=scope.conference)
     conference = one_line(tx.execute(name).scalar_one())

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
@@ -36,6 +36,7 @@ class Recipient:
     role: str
     papers: dict[str, Values] = field(default_factory=dict)  # by id
     details: Values = field(default_factory=dict)
+    aliases: Sequence[str] = ()  # What was sent to these, they know too.
     link: str = ""  # where their personal link leads: see `records/outbox.py`
 
     @property
@@ -79,11 +80,16 @@ class KindOfLetter:
     staleness: Callable[[Occasion], str | None] = lambda _: None
 
 
-def told_by(letters: Iterable[SentLetter]) -> Mapping[str, Told]:
-    """Sums up letters, the oldest first, by their address in lower case."""
+def told_by(letters: Iterable[SentLetter], audience: Audience) -> Mapping[str, Told]:
+    """Sums up letters, the oldest first, by the address that their recipient has today."""
+    recipients = audience.recipients
+    today = {
+        a.lower(): r.email for r in recipients.values() for a in r.aliases if a not in recipients
+    }
     told: dict[str, Told] = {}
     for letter in letters:
-        own = told.setdefault(letter.email.lower(), Told())
+        address = letter.email.lower()
+        own = told.setdefault(today.get(address, address), Told())
         own.facts |= letter.facts
         own.last_letter, own.last_time = letter.id, letter.changed_at
     return told

@@ -87,6 +87,8 @@ def _decisions(occasion: Occasion, audience: Audience) -> Iterator[tuple[Paper, 
         ):
             audience.notices.append(LetterNotice.DECISIONS_NOT_FINAL(paper.id))
             continue
+        if row.discuss and not is_early:
+            audience.notices.append(LetterNotice.DECISIONS_IN_DOUBT(paper.id))
         tier = (row.tier or "").replace("_", " ")
         yield paper, {"decision": row.decision, "tier": tier, "reviews": reviews[paper.id]}
 

@@ -97,7 +97,9 @@ def _audience(occasion: Occasion, seats: Seats, wanted: Iterable[PairIds]) -> Au
         papers = {paper: own for each in members for paper, own in papers_of[each.id].items()}
         if address and len({each.person_id for each in members}) == 1:
             first = members[0]
-            audience.recipients[address] = Recipient(address, first.name, first.role, papers)
+            audience.recipients[address] = Recipient(
+                address, first.name, first.role, papers, aliases=first.addresses[1:]
+            )
         elif address and papers:
             people = [each.id for each in members]
             audience.notices.append(

@@ -1,6 +1,6 @@
 """The invitations to join the committee. None tells of any paper."""
 
-from datetime import datetime
+from datetime import UTC, datetime
 from urllib.parse import quote
 
 from peerage.shared.api.letters import SentLetter
@@ -35,12 +35,13 @@ def _awaited(occasion: Occasion) -> Audience:
         member, address = pool[name].member, prospects.address_of(name, row.fields)
         if address and pool[name].is_open:
             due = due_dates.get(member.role)
-            details = {"role": _ROLES[member.role], "due": deadlines.in_words(due) if due else ""}
+            when = deadlines.in_words(due) if due and due > datetime.now(UTC) else ""
+            details = {"role": _ROLES[member.role], "due": when}
             link = ""
             if row.invited_by == "link":
                 link = f"{row.site}/invitation/{quote(name, safe='')}"
                 details["invited_at"] = row.invited_at.isoformat()
-            recipient = Recipient(address, member.name, member.role, details=details, link=link)
+            recipient = Recipient(address, member.name, "prospect", details=details, link=link)
             audience.recipients[address] = recipient
     return audience
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from http import HTTPStatus
 from pathlib import Path
 
-from peerage.cli import added_columns, push_files, result_files
+from peerage.cli import added_columns, push_files, result_files, sent_letters
 from peerage.cli.added_columns import EarlierTable
 from peerage.cli.earlier_results import EarlierResults
 from peerage.cli.history import Inheritance
@@ -38,6 +38,12 @@ class Context:
             if error.problem.status != HTTPStatus.NOT_FOUND:
                 raise
             return None
+
+    def letter_logs(self) -> list[Path]:
+        """Returns the folders whose logs say what has been sent, the user's own first."""
+        own = sent_letters.users_own(self.folder, self.client.conference(self.conference).name)
+        results = filter(None, (self.out.path, self.options.since))
+        return [own, *dict.fromkeys(each.resolve() for each in results)]
 
     def save_results(
         self, run: Run, summary: dict[str, str], stage: str, kept: Collection[str] = ()

@@ -62,6 +62,7 @@ class WrittenAssignment(BaseModel):
 
     written: list[PairIds] = []
     taken_off: list[PairIds] = []  # by hand, at any time since the last fresh match
+    changed: list[PairIds] = []  # added or removed since then, by any means
     columns: list[str] = []
     seniors: list[str] = []  # the ids of the senior area chairs
     conference: str | None = None

@@ -1,6 +1,5 @@
 """`peerage letters`: drafting letters from the results in --since, and writing them as files."""
 
-import csv
 import zipfile
 from contextlib import nullcontext
 from pathlib import Path
@@ -10,23 +9,20 @@ from peerage.cli import deciding, out_folder, recruiting, sending, sent_letters
 from peerage.cli.connections import follow
 from peerage.cli.context import Context
 from peerage.cli.earlier_results import EarlierResults
-from peerage.cli.result_files import ASSIGNMENT, CHANGES, DECISIONS, LETTERS, MESSAGES
+from peerage.cli.result_files import ASSIGNMENT, DECISIONS, LETTERS, MESSAGES
 from peerage.cli.terminal import say, say_warnings
 from peerage.shared.api.letters import Letter, SentLetter
 from peerage.shared.api.results import Mailing
 from peerage.shared.errors import BadInputError, as_faults, counted, listed
-from peerage.shared.files.spreadsheets import unescape_formula
 from peerage.shared.runtime import letter_files
 from peerage.shared.runtime.config import MailConfig
 
 
 def write(context: Context) -> None:
     """Drafts the letters and saves them. With --send, it sends them too."""
-    options, out = context.options, context.out
-    since = options.since if options.since and not options.since.samefile(out.path) else None
-    logs = [out.path, *([since] if since else [])]
-    # Two commands with one --since must not send at the same time, whatever their --out.
-    with out_folder.reserved(since) if since and options.send else nullcontext():
+    options, logs = context.options, context.letter_logs()
+    # Two commands on one conference must not send at the same time, whatever their --out.
+    with out_folder.reserved(logs[0]) if options.send or options.by_hand else nullcontext():
         if options.kind == "invitation":
             recruiting.invite(context)
         request = {"only": options.only} | (
@@ -38,7 +34,9 @@ def write(context: Context) -> None:
         )
         letters = list(context.client.letters(mailing))
         _save(context, mailing, letters)
-        if not (options.send and letters):
+        if options.by_hand:
+            sending.record_as_sent(context.client, mailing, letters, logs)
+        elif not (options.send and letters):
             say("Sent", "nothing" + (": read the letters, and add --send" if letters else ""))
         elif options.conference:
             sending.through_outbox(context.client, mailing)
@@ -54,7 +52,8 @@ def _from_files(context: Context, logs: list[Path]) -> dict[str, Any]:
         say_warnings(
             [
                 f"Sending broke off at the letter to {listed(unsure)}, so it may not have arrived. "
-                f"To send it again, delete its lines from {sent_letters.LOG} in --since and --out"
+                f"To send it again, delete its lines from {sent_letters.LOG} in "
+                f"{listed(map(str, logs))}"
             ]
         )
     fields = set(SentLetter.model_fields)
@@ -67,19 +66,9 @@ def _from_files(context: Context, logs: list[Path]) -> dict[str, Any]:
         if earlier.pairs is None:
             raise BadInputError(f"--since: there is no {ASSIGNMENT} in {options.since}.")
         request["pairs"] = [{"paper": p.paper, "reviewer": p.reviewer} for p in earlier.pairs]
-        before = set(earlier.assignment.written) ^ _changed_pairs(options.since / CHANGES)
+        before = set(earlier.assignment.written) ^ set(earlier.assignment.changed)
         request["earlier_pairs"] = [{"paper": p, "reviewer": r} for p, r in sorted(before)]
     return request
-
-
-def _changed_pairs(path: Path) -> set[tuple[str, str]]:
-    if not path.is_file():
-        return set()
-    with path.open(encoding="utf-8-sig", newline="") as file:
-        rows = list(csv.DictReader(file))
-    if rows and not {"paper", "reviewer"} <= rows[0].keys():
-        raise BadInputError(f"{path} is no longer as peerage wrote it. Match again with --since.")
-    return {(unescape_formula(row["paper"]), unescape_formula(row["reviewer"])) for row in rows}
 
 
 def _decide_as_before(context: Context, earlier: EarlierResults | None) -> None:

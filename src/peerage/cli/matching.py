@@ -91,6 +91,8 @@ def match(context: Context, expected: str | None) -> int:
         run=run.id,
     )
     if earlier:
+        first = set(earlier.assignment.written) ^ set(earlier.assignment.changed)
+        out.history.assignment.changed = sorted(first ^ set(out.history.assignment.written))
         _save_changes(context, earlier, run)
     context.hand_on("matching", run)
     return 0

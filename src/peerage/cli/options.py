@@ -38,6 +38,7 @@ class Options:
     kind: str | None = None  # of the letters to write
     only: str | None = None
     send: bool = False
+    by_hand: bool = False
 
     @property
     def is_stored(self) -> bool:
@@ -85,6 +86,8 @@ def _check_letters(options: Options) -> None:
         LettersRequest.model_validate({"kind": options.kind, "only": options.only})
     except ValidationError as invalid:
         raise BadInputError(f"--only: {explain(invalid.errors()[0])}.") from None
+    if options.send and options.by_hand:
+        raise BadInputError("Give either --send, or --sent if you have sent them yourself.")
     is_sent_from_here = not (options.server and options.conference)
     if options.send and is_sent_from_here and not MailConfig.load().smtp_url:
         raise BadInputError(

@@ -1,6 +1,6 @@
 """`peerage recruit`, and inviting its recruits for `peerage letters`."""
 
-from peerage.cli import earlier_results
+from peerage.cli import earlier_results, sent_letters
 from peerage.cli.connections import follow
 from peerage.cli.context import Context
 from peerage.cli.result_files import DUTIES, GAPS, RECRUITS
@@ -21,6 +21,8 @@ def recruit(context: Context) -> None:
     client, conference, options = context.client, context.conference, context.options
     if context.earlier and context.earlier.pairs and not options.conference:
         _restore_seats(context)
+    if not options.conference:
+        _restore_invitations(context)
     run = follow("Recruiting", lambda: client.recruit(conference))
     context.save_results(run, _summary(run), "recruiting")
     context.pass_choices_on()
@@ -51,6 +53,15 @@ def invite(context: Context) -> None:
         say_warnings(invited.warnings)
         # If these drafts were finished later than the command's own, they would replace them.
         context.client.invitations_drafted(invited)
+
+
+def _restore_invitations(context: Context) -> None:
+    """Tells a new conference which of its listed prospects earlier commands have written to."""
+    client, log = context.client, sent_letters.read(context.letter_logs())
+    asked = {each.email for each in log if each.kind == "invitation" and each.may_have_arrived}
+    prospects = client.prospects(context.conference) if asked else ()
+    if names := [p.id for p in prospects if p.email.lower() in asked and p.state == "listed"]:
+        client.invite_prospects(context.conference, *names, by="platform")
 
 
 def _restore_seats(context: Context) -> None:

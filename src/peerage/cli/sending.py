@@ -37,6 +37,15 @@ def through_outbox(client: Client, mailing: Mailing) -> None:
     _report(list(client.letters(mailing)))
 
 
+def record_as_sent(
+    client: Client, mailing: Mailing, letters: Sequence[Letter], logs: Sequence[Path]
+) -> None:
+    client.send_letters(mailing, by_hand=True)
+    for letter in letters:
+        sent_letters.note(logs, letter, "sent", "Sent by other means")
+    say("Recorded", f"{counted(len(letters), 'letter')} as sent by you")
+
+
 def directly(config: MailConfig, letters: Sequence[Letter], logs: Sequence[Path]) -> None:
     """Sends letters at the configured pace, and notes each in the log of every one of `logs`."""
     with progress_bar("Sending") as progress:

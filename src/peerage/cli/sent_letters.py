@@ -1,9 +1,11 @@
 """sent-letters.jsonl: the log of the letters that commands have sent without a stored conference.
 
 A line is written to disk before a letter goes and another after it, so no crash can lose a letter
-that may have been sent. Commands carry the log from --since into --out.
+that may have been sent. Commands carry the log from --since into --out, and the user has a copy for
+each conference, so that new results send nothing twice either.
 """
 
+import hashlib
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -24,6 +26,14 @@ class LogEntry(SentLetter):
     @property
     def may_have_arrived(self) -> bool:
         return self.state in ("sending", "sent", "unsure")
+
+
+def users_own(folder: Path, conference_name: str) -> Path:
+    """Returns where this user's log is for a conference, known by its folder and its name."""
+    import platformdirs
+
+    key = hashlib.sha256(os.fsencode(f"{folder.resolve()} {conference_name}")).hexdigest()[:16]
+    return platformdirs.user_state_path("peerage") / "letters" / key
 
 
 def read(folders: Iterable[Path]) -> list[LogEntry]:

@@ -74,6 +74,7 @@ Kind = Annotated[LetterKind, typer.Option(help="Which letters to write.")]
 Only = Annotated[
     Selection | None, typer.Option(help="Of reminders, the late. Of decisions, these rejections.")
 ]
+Sent = Annotated[bool, typer.Option("--sent", help="Record that you have sent them yourself.")]
 Send = Annotated[bool, typer.Option("--send", help="Send them, through PEERAGE_SMTP_URL.")]
 
 # Which parameters of `command`, below, a command offers as options. Commands that only report on a
@@ -105,6 +106,7 @@ def _add_command(name: str, help: str, option_names: str = _USUAL) -> None:
         kind: Kind = None,  # type: ignore[assignment]
         only: Only = None,
         send: Send = False,
+        sent: Sent = False,
     ) -> None:
         from peerage.cli.options import Options
         from peerage.cli.pipeline import run
@@ -127,6 +129,7 @@ def _add_command(name: str, help: str, option_names: str = _USUAL) -> None:
             kind=kind,
             only=only,
             send=send,
+            by_hand=sent,
         )
         raise typer.Exit(run(name, folder, options))
 
@@ -176,7 +179,7 @@ _add_command(
 _add_command(
     "letters",
     "Write one letter to each person, from the results in --since. Only --send sends them.",
-    f"kind since only send {_OF_REPORTS} acknowledge",
+    f"kind since only send sent {_OF_REPORTS} acknowledge",
 )
 
 

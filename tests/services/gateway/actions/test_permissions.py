@@ -78,7 +78,8 @@ def all_actions():
             if inspect.isfunction(function) and not name.startswith("_"):
                 parameters = list(inspect.signature(function).parameters)
                 # One that takes a transaction is a step of other actions.
-                if parameters[0] == "context" and "tx" not in parameters:
+                # One that takes a link's secret is for its holder, who has no account.
+                if parameters[0] == "context" and {"tx", "secret"}.isdisjoint(parameters):
                     yield pytest.param(function, id=f"{module.name}.{name}")
 
 

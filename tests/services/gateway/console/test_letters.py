@@ -59,7 +59,7 @@ def test_a_chair_edits_the_text_and_marks_the_parts_for_authors(chair, api, conf
     imported(api, conference, {"reviews.csv": mail.REVIEWS}, check=False)
     api.decide(conference, draws=100).wait()
     chair.go(f"/conferences/{conference}/letters")
-    chair.press("Draft", chair.page.locator("li", has_text="whose decision is final"))
+    chair.press("Draft", chair.page.locator("li", has_text="every paper that is decided"))
     chair.sees("The letters have no reviews")
     chair.field("For authors").check()
     chair.fill(Subject="{{ conferense }}")

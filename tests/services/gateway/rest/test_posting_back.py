@@ -16,6 +16,7 @@ EVERY_KIND = {
     "bids.csv": "paper,reviewer,bid\n1,r,1",
     "expertise.csv": "paper,reviewer,expertise\n1,r,3",
     "reviews.csv": "paper,reviewer,recommendation,text\n1,r,accept,Sound.",
+    "extensions.csv": "paper,reviewer,due\n1,r,2027-03-01",
     "meta_reviews.csv": "paper,reviewer,recommendation\n1,r,accept",
     **{f"{kind}.csv": PAIR for kind in ("cleared", "assigned", "proposed")},
     **{f"{kind}.csv": "paper,reviewer\n2,r" for kind in ("conflicts", "declines")},
