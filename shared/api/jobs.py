@@ -19,6 +19,8 @@ class Kind(StrEnum):
     ASSIGNMENT = "assignment"
     SWAP = "swap"
     REFILL = "refill"
+    TRIAL = "trial"
+    ADOPTION = "adoption"
     AUDIT = "audit"
     RECRUITING = "recruiting"
     PROSPECT_SCORES = "prospect_scores"
@@ -47,4 +49,5 @@ EVENTS = [
     "letters.drafted",
     "recruiting.completed",
     "scores.computed",
+    "trial.completed",
 ]

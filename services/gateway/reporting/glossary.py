@@ -125,6 +125,18 @@ MODELS = {
     "constant": "One score for all",
 }
 SOURCES = {"text": "expertise", "subjects": "subject areas", "bids": "bids"}
+CONFLICT_MARKS = {"certain": "in conflict", "suspected": "suspected conflict"}
+CONCERNS = {
+    "lost_seat": "Lost seat",
+    "open_seat": "Open seat",
+    "broken_rule": "Broken rule",
+    "suspected_conflict": "Suspected conflict",
+    "far_from_topic": "Far from the topic",
+    "unwilling": "Unwilling",
+    "colleagues": "Colleagues",
+    "coauthors": "Co-authors",
+    "newcomers": "All newcomers",
+}
 STATUSES = {
     "infeasible": "no full assignment",
     "stale": "out of date",
@@ -166,6 +178,7 @@ FILES = {
     "findings.html": "The open findings with their evidence, to read or to hand on",
     "questions.csv": "The questions behind the suspected conflicts, to answer as same.csv",
     "assignment.csv": "Who reviews what",
+    "panels.csv": "Each paper's people, fit and concerns, the worst first",
     "assignment.json": "The assignment's figures and settings, for programs",
     "seniors.csv": "Each area chair's senior",
     "alternates.csv": "Each paper's next best reviewers",

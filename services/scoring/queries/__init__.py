@@ -8,6 +8,7 @@ from peerage.shared.api.expertise import (
     ScoreRequest,
     TopicsQuery,
 )
+from peerage.shared.api.panels import ClosestPublicationsQuery
 from peerage.shared.runtime.rpc import QueryHandlers
 
 HANDLERS: QueryHandlers = {
@@ -15,5 +16,6 @@ HANDLERS: QueryHandlers = {
     ScoreRequest: lookup.table,
     CoverQuery: cover.cover,
     ExplanationQuery: explanation.explain,
+    ClosestPublicationsQuery: explanation.closest_publications,
     TopicsQuery: explanation.topics,
 }

@@ -83,6 +83,7 @@ _CHECKS: Mapping[str, Callable[[Tx, Scope, Blobs, AnyRun], Iterable[Flaw]]] = {
     Kind.EVALUATION: scores.flaws,
     Kind.ELICITATION: matching.of_elicitation,
     Kind.ASSIGNMENT: matching.of_assignment,
+    Kind.TRIAL: matching.of_assignment,
     Kind.AUDIT: matching.of_audit,
     Kind.RECRUITING: _of_recruiting,
     Kind.DECISIONS: decisions.flaws,

@@ -64,6 +64,7 @@ class WrittenAssignment(BaseModel):
     taken_off: list[PairIds] = []  # by hand, at any time since the last fresh match
     changed: list[PairIds] = []  # added or removed since then, by any means
     columns: list[str] = []
+    names: dict[str, str] = {}  # by member
     seniors: list[str] = []  # the ids of the senior area chairs
     conference: str | None = None
     run: str | None = None
@@ -82,6 +83,7 @@ class History(BaseModel):
     inheritance: Inheritance = Inheritance()
     assignment: WrittenAssignment = WrittenAssignment()
     decisions: dict[str, tuple[str, str]] = {}  # by paper: the decision and the tier, as written
+    decision_columns: list[str] = []  # of decisions.csv, as written
     findings: dict[str, WrittenFinding] = {}  # by id: as written, with all earlier dismissals
     acknowledged: set[str] = set()  # the ids of the notices that are not printed again
 

@@ -52,6 +52,7 @@ from peerage.shared.api.integration import Webhook
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.letters import Letter, MailingStatus
 from peerage.shared.api.notices import NoticeGroup, NoticeItem
+from peerage.shared.api.panels import BestSwap, Panel, PanelConcern, PanelSeat
 from peerage.shared.api.problems import Problem
 from peerage.shared.api.progress import OwedReview, PaperInNeed, Progress
 from peerage.shared.api.questions import Answered, OpenQuestion, Same
@@ -105,6 +106,7 @@ from peerage.shared.api.results import (
     Run,
     ScoresRun,
     Staleness,
+    TrialRun,
 )
 from peerage.shared.api.settings import (
     CheckSettings,
@@ -131,6 +133,7 @@ __all__ = [
     "AssignmentRun",
     "AuditRun",
     "BadInputError",
+    "BestSwap",
     "Bid",
     "Breach",
     "CalibratedReview",
@@ -203,6 +206,9 @@ __all__ = [
     "OpenSeats",
     "OwedReview",
     "Pair",
+    "Panel",
+    "PanelConcern",
+    "PanelSeat",
     "Paper",
     "PaperDecision",
     "PaperInNeed",
@@ -243,6 +249,7 @@ __all__ = [
     "TableSettings",
     "TellingWord",
     "TrackForecast",
+    "TrialRun",
     "UnavailableError",
     "Undo",
     "UntoldTable",

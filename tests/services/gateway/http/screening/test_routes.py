@@ -51,6 +51,7 @@ CHECK_THE_SCREEN = {
     check_import_again receive_sample_reviews answer_questions answer_question remove_registry
     explain_table forget_table check settle_findings extend
     recruit invite_prospects record_answers
+    adopt_trial make_best_swap
     draft_letters send_letters stop_letters send_test_copy change_template
     """.split()
 )
@@ -61,6 +62,7 @@ CONCERN_NO_ONE_PAPER = set(
     set_rating_scale create_key revoke_key acknowledge acknowledge_notice withdraw_acknowledgement
     create_webhook delete_webhook get_receipt refuse_change log_in log_out accept_invitation
     save_prospects delete_prospect change_recruiting_settings answer_invitation
+    start_trial
     name_run decide_again withdraw_invitation follow_members_link declare_conflict rename_job
     set_agenda_length set_dates change_letter_settings ask_for_reset
     """.split()
