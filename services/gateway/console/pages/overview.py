@@ -9,7 +9,7 @@ from fastapi import Response
 
 from peerage.services.gateway.actions import notices, samples
 from peerage.services.gateway.console.pages import decisions as ranking
-from peerage.services.gateway.console.pages import topics
+from peerage.services.gateway.console.pages import panel_list, topics
 from peerage.services.gateway.console.toolkit import navigation
 from peerage.services.gateway.console.toolkit.page_context import PageDep, url
 from peerage.services.gateway.console.toolkit.routes import OrganizerRoute, router_for
@@ -21,7 +21,6 @@ from peerage.services.gateway.reporting import (
     conflict_views,
     finding_views,
     panels,
-    plots,
     report,
     run_views,
     screened,
@@ -38,6 +37,7 @@ from peerage.shared.identity.keys import Caller
 from peerage.shared.records import check_passes, findings, inventory, queries
 from peerage.shared.records.calendar import calendar_of
 from peerage.shared.results import runs
+from peerage.shared.results.flaws import is_mended_by_refill
 from peerage.shared.storage.database import Tx
 
 router = router_for(OrganizerRoute, "/conferences/{conference}")
@@ -63,10 +63,10 @@ def show_conference(scope: ScopeDep, viewer: ViewerDep, page: PageDep, ask: AskD
         for name, spec in (("assignment", runs.ASSIGNMENT), ("decisions", runs.DECISIONS)):
             if run := spec.current(tx, scope.conference):
                 values[name] = screened.summary(tx, run, viewer.screen)
-        pictures = _pictures(scope, values["assignment"], values["decisions"])
         is_quick = contents.counts["papers"] <= _MOST_PAPERS_AT_A_GLANCE
-        if is_quick and (came := arrivals.of_papers(tx, viewer, len(panels.owed(tx, viewer)))):
-            pictures[arrivals.CAPTION] = came.linked(lambda _: url(scope, "progress") + "#owed")
+        pictures = dict(_of_seats(tx, viewer)) if is_quick else {}
+        if decided := values["decisions"]:
+            pictures["The papers around the cut-off"] = ranking.around_the_cut_off(scope, decided)
         unfinished = history.jobs(tx, viewer, finished_at=None)[:10]
         values["under_way"] = history.with_progress(tx, viewer, unfinished)
         values["dates"] = queries.settings(tx, scope, {}).dates
@@ -89,16 +89,14 @@ def _urgency(task: Task, due: str) -> int:
     return 2 if due in ("reviews", "decisions") and stage in ("committee", "submissions") else 1
 
 
-def _pictures(scope: Scope, assignment: Any, decisions: Any) -> dict[str, Plot]:
-    pictures = {}
-    if decisions:
-        pictures["The papers around the cut-off"] = ranking.around_the_cut_off(scope, decisions)
-    if assignment and assignment.pairs:
-        fit = plots.histogram(assignment.scores, "Fit", "Seats")
-        pictures["How well the reviewers fit their papers"] = fit.linked(
-            lambda _: url(scope, "assignment") + "#panels"
-        )
-    return pictures
+def _of_seats(tx: Tx, viewer: Viewer) -> Iterator[tuple[str, Plot]]:
+    """Yields the pictures of the panels' fit and of the reviews' arrival, with their captions."""
+    scope = viewer.scope
+    if current := runs.ASSIGNMENT.current(tx, scope.conference):
+        fit = panel_list.plot_of_fit(panels.of_run(tx, viewer, current), url(scope, "assignment"))
+        yield "How well the panels fit their papers", fit
+    if came := arrivals.of_papers(tx, viewer, len(panels.owed(tx, viewer))):
+        yield arrivals.CAPTION, came.linked(lambda _: url(scope, "progress") + "#owed")
 
 
 @router.post("/acknowledgements")
@@ -184,7 +182,7 @@ def _of_assignment(tx: Tx, viewer: Viewer, assignment: Any) -> Iterator[Task]:
     if short:
         cause = f", after the loss of {counted(len(lost), 'seat')}" if lost else ""
         yield Task(f"{counted(len(short), 'paper')} with open seats{cause}.", "Refill", *refill)
-    elif assignment.stale:
+    elif is_mended_by_refill(assignment.stale):
         what = f"The assignment is out of date. {assignment.stale[0].message}"
         yield Task(what, "Bring it up to date", *refill)
     if faulty:

@@ -65,7 +65,7 @@ def slow_parts(
     sorts = ["attention", "paper", "title", "fit"]
     listing.load(filter(chosen.admits, listed.rows), sorts, ["paper", "title"])
     here = with_query(url(viewer.scope, "assignment"), run=run.id)
-    pictures = {"How well the panels fit their papers": _plot_of_fit(listed, here)}
+    pictures = {"How well the panels fit their papers": plot_of_fit(listed, here)}
     for role, noun in _ROLES.items():
         if any((loads := by_role[role]).values()):
             page = with_query(url(viewer.scope, "assignment", "loads"), run=run.id, role=role)
@@ -129,7 +129,7 @@ def _binned(fit: float) -> float:
     return float(f"{fit:.6g}")
 
 
-def _plot_of_fit(listed: PanelList, page: str) -> plots.Plot:
+def plot_of_fit(listed: PanelList, page: str) -> plots.Plot:
     fits = [_binned(row.fit) for row in listed.rows if row.fit is not None]
     low, high = min(fits, default=0), max(fits, default=1)
     marks = plots.Axis.around("", [0, 1] if 0 <= low <= high <= 1 else [low, high]).marks

@@ -68,7 +68,7 @@ def test_a_bar_of_scores_leads_to_the_papers_that_it_counts(chair, small):
     for bar, title in enumerate(["Lichens", "Moss", "Ferns"]):
         chair.go(conference.url)
         with chair.page.expect_navigation():
-            chair.page.locator("figure").first.locator("svg a").nth(bar).click()
+            chair.page.locator("figure", has_text="cut-off").locator("svg a").nth(bar).click()
         assert chair.section("ranking").locator("tbody a").all_inner_texts() == [title]
 
 
