@@ -54,7 +54,7 @@ def test_who_owes_what_who_could_step_in_and_what_needs_attention(client, confer
     # r2 shares a region with r0, who stays; r3 has no room; r5 has a conflict.
     assert owed.emergency_reviewers == ["r4", "r6"]
     assert {each.paper: each.reasons for each in progress.attention} == {
-        "p0": ["has 1 review, which is too few, and waits for 1 overdue", "has no meta-review"],
+        "p0": ["has 1 review, which is too few, and still waits for 1", "has no meta-review"],
         "p1": ["its reviewers disagree strongly"],
         "p2": ["has no confident review"],
         "p3": ["its meta-review goes against all its reviews"],

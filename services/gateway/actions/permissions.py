@@ -74,7 +74,9 @@ def require_paper(tx: Tx, caller: Caller, scope: Scope, paper: str, *about: str 
         screen_for(tx, caller, scope).require_open(paper)
         return
     if paper not in memberships.chaired_papers(tx, scope, caller):
-        raise NotFoundError(f"You are not the area chair of paper {paper}.")
+        raise NotFoundError(
+            f"You are not the area chair of paper {paper}. Reviews are written on the platform."
+        )
     committee = participants_of(tx, scope).committee
     seated = {s.reviewer for s in assignments.current_pairs(tx, scope.conference, paper=paper)}
     own_chairs = memberships.own_area_chairs(tx, scope, caller)

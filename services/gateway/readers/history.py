@@ -127,6 +127,14 @@ def import_of(tx: Tx, conference: str, checked: ImportRequest, after: str) -> st
     return min(same, default=None)
 
 
+def adoption_of(tx: Tx, conference: str, trial: str) -> str | None:
+    """Returns the id of the assignment run that a trial has become, if it has."""
+    job, done = schema.jobs.c, {"kind": Kind.ADOPTION, "state": State.SUCCEEDED}
+    query = sa.select(job.id).filter_by(conference_id=conference, **done)
+    found: str | None = tx.scalar(query.where(job.request["trial"].as_string() == trial).limit(1))
+    return found
+
+
 def exports(tx: Tx, conference: str, most: int) -> list[StoredExport]:
     """Returns the latest exports that recorded which seats they sent."""
     latest = map(runs.of_row, tx.execute(runs.EXPORT.select(conference).limit(most)))

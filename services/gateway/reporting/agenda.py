@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+import sqlalchemy as sa
+
 from peerage.services.gateway.reporting.decision_tables import RANKING
 from peerage.services.gateway.reporting.viewer import Viewer
 from peerage.shared.api.decisions import UNDECIDED
@@ -12,6 +14,9 @@ from peerage.shared.records import queries
 from peerage.shared.records.participants import participants_of
 from peerage.shared.storage import schema
 from peerage.shared.storage.database import Row, Tx
+
+# From this chance of a wrong decision, a paper needs no other reason. With none, no reason counts.
+_DOUBTFUL = 0.2
 
 
 class Item(NamedTuple):
@@ -46,13 +51,17 @@ def of_run(tx: Tx, viewer: Viewer, run: str) -> Agenda:
     """Returns the undecided papers, and then those whose decision is most likely wrong."""
     papers, query = participants_of(tx, viewer.scope).papers, RANKING.rows(run, viewer.screen)
     own = query.selected_columns
-    rows = [
-        r for r in tx.execute(query.where(own.discuss | (own.override != ""))) if r.paper in papers
-    ]
-    items = [_item(row, papers[row.paper].title) for row in rows if row.discuss]
+    doubt = sa.case(
+        {"accept": 1 - own.accept_probability, "reject": own.accept_probability}, value=own.decision
+    )
+    is_open = doubt.is_(None) | (doubt >= _DOUBTFUL) | (own.discuss & (doubt > 0))
+    rows = [r for r in tx.execute(query.where(is_open | (own.override != ""))) if r.paper in papers]
+    settled = sum(bool(row.override) for row in rows)
+    undisputed = (row for row in rows if not (row.override or papers[row.paper].is_closed))
+    items = [_item(row, papers[row.paper].title) for row in undisputed]
     items.sort(key=lambda item: (item.doubt is not None, -(item.doubt or 0), item.rank))
     length = queries.settings(tx, viewer.scope, {}).meeting.agenda_length
-    settled, undecided = len(rows) - len(items), sum(item.doubt is None for item in items)
+    undecided = sum(item.doubt is None for item in items)
     kept = items[: max(length - settled, undecided)]
     return Agenda(kept, length, settled, len(items) - len(kept))
 
@@ -62,9 +71,8 @@ def _item(row: Row, title: str) -> Item:
     doubt = (
         None if row.decision == UNDECIDED else 1 - chance if row.decision == "accept" else chance
     )
-    return Item(
-        row.paper, title, row.decision, row.tier, doubt, row.score_index, row.rank, row.reasons
-    )
+    reasons = row.reasons or ["it is near the cut-off"]
+    return Item(row.paper, title, row.decision, row.tier, doubt, row.score_index, row.rank, reasons)
 
 
 def differences(tx: Tx, viewer: Viewer, run: str) -> list[Difference]:

@@ -64,7 +64,8 @@ def among_themselves(visible: Query, run: str) -> Query:
 
     reasons: Column = sa.cast(papers.reasons, sa.Text)
     for reason in map(json.dumps, (DISPLACED, PROMOTED)):  # Either can only be the last reason.
-        reasons = sa.func.replace(sa.func.replace(reasons, f", {reason}", ""), reason, "")
+        for before in (", ", ",", ""):  # Stored JSON may or may not have spaces.
+            reasons = sa.func.replace(reasons, before + reason, "")
     return _with(
         visible,
         {

@@ -76,7 +76,7 @@ def reasons(
 
 def _too_few(count: int, overdue: int) -> str:
     has = f"has {counted(count, 'review') if count else 'no reviews'}, which is too few"
-    return f"{has}, and waits for {overdue} overdue" if overdue else f"{has}, and needs a reviewer"
+    return f"{has}, and still waits for {overdue}" if overdue else f"{has}, and needs a reviewer"
 
 
 def _of_contents(

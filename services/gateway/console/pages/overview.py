@@ -34,7 +34,7 @@ from peerage.shared.api.resources import Inventory
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import counted, listed
 from peerage.shared.identity.keys import Caller
-from peerage.shared.records import check_passes, findings, inventory, queries
+from peerage.shared.records import check_passes, findings, inventory, pairs, queries
 from peerage.shared.records.calendar import calendar_of
 from peerage.shared.results import runs
 from peerage.shared.results.flaws import is_mended_by_refill
@@ -82,11 +82,13 @@ def show_conference(scope: ScopeDep, viewer: ViewerDep, page: PageDep, ask: AskD
 
 
 def _urgency(task: Task, due: str) -> int:
-    """Puts deciding first once it is due, and the preparations last once reviewing has begun."""
+    """Puts deciding first once it is due, and what can wait last once the panels are made."""
     stage, _ = navigation.place_of(task.page)
     if due == "decisions" and stage == "decisions":
         return 0
-    return 2 if due in ("reviews", "decisions") and stage in ("committee", "submissions") else 1
+    if due in ("reviews", "decisions") and stage in ("committee", "submissions"):
+        return 3
+    return 2 if stage == "reviews" else 1  # Nobody reviews what has not been exported.
 
 
 def _of_seats(tx: Tx, viewer: Viewer) -> Iterator[tuple[str, Plot]]:
@@ -188,6 +190,10 @@ def _of_assignment(tx: Tx, viewer: Viewer, assignment: Any) -> Iterator[Task]:
     if faulty:
         what = f"{counted(len(faulty), 'panel')} with a broken rule or a suspected conflict."
         yield Task(what, "Fix the panels", "assignment#panels")
+    elif not (short or pairs.reviewed(tx, viewer.scope) or runs.EXPORT.latest(tx, conference)):
+        if troubled := panels.of_run(tx, viewer, current).troubled:
+            what = f"{counted(troubled, 'panel')} with a concern."
+            yield Task(what, "Look at the panels", "assignment#panels")
     if synthetic := samples.owed_reviews(tx, viewer):
         what = f"The sample's reviewers are ready to send {counted(len(synthetic), 'review')}."
         yield Task(what, "Let the reviews arrive", "sample-reviews", {})

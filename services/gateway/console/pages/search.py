@@ -1,5 +1,6 @@
 """The search box that finds any paper or person of a conference."""
 
+import re
 from typing import Annotated
 
 from fastapi import Query, Response
@@ -17,16 +18,19 @@ router = router_for(OrganizerRoute, "/conferences/{conference}/search")
 
 Typed = Annotated[str, Query(max_length=1000)]
 
+_BEFORE_A_NUMBER = re.compile(r"(?i)^(paper\s*#?|#)(?=\S*\d\S*$)")
+
 
 @router.get("")
 def search(scope: ScopeDep, screen: ScreenDep, page: PageDep, q: Typed = "") -> Response:
     """Lists what has the typed words, or goes straight to the one thing that they name."""
+    q = _BEFORE_A_NUMBER.sub("", q.strip())
     found = {
-        kind: choosing.containing(choices, q) if q.strip() else []
+        kind: choosing.containing(choices, q) if q else []
         for kind, choices in _everything(scope, screen, page).items()
     }
     matches = [(kind, choice) for kind, own in found.items() for choice in own]
-    named = [(kind, c) for kind, c in matches if q.strip() in (c.id, c.label)] or matches
+    named = [(kind, c) for kind, c in matches if q in (c.id, c.label)] or matches
     if len(named) == 1:
         return redirect(url(scope, named[0][0], named[0][1].id))
     return page.render("search", scope, found=found)

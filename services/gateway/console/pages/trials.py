@@ -36,6 +36,7 @@ def show_trial(run: PathId, scope: ScopeDep, viewer: ViewerDep, page: PageDep) -
             run=run_views.view(tx, viewer, trial),
             named=named,
             beside=history.assignment_runs(tx, viewer)[beside],
+            adopted_as=history.adoption_of(tx, scope.conference, trial.id),
             is_beside_current=beside == results.current_assignment(tx, scope),
             with_slow_parts=with_slow_parts,
             comparison=is_compared and comparison.compare(tx, viewer, beside, trial.id),

@@ -16,7 +16,7 @@ def test_the_stage_that_is_due_and_the_next_step_follow_the_calendar(chair, api)
         ("Committee", "no committee yet", {"reviewers.csv": SMALL["reviewers.csv"]}),
         ("Submissions", "no papers yet", SMALL),
         ("Assignment", "No reviewers are assigned", None),
-        ("Reviews", "6 reviews owed", {"reviews.csv": REVIEWS}),
+        ("Reviews", "Nothing has been exported", {"reviews.csv": REVIEWS}),
         ("Decisions", "nothing decided", None),
     ]
     for stage, step, files in steps:
@@ -31,7 +31,11 @@ def test_the_stage_that_is_due_and_the_next_step_follow_the_calendar(chair, api)
 def test_one_box_finds_any_paper_or_person(chair, small):
     conference = small()
     box = chair.page.get_by_label("Find a paper or a person")
-    for typed, page in {"ozdemir": "reviewers/r1", "ann@n": "papers/p0", "p2": "papers/p2"}.items():
+    for typed, page in {
+        "ozdemir": "reviewers/r1",
+        "ann@n": "papers/p0",
+        "Paper #p2": "papers/p2",
+    }.items():
         chair.go(conference.url)
         box.fill(typed)
         with chair.page.expect_navigation():

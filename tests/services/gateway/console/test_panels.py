@@ -135,6 +135,8 @@ def test_a_broken_rule_is_told_whether_it_is_firm_or_has_a_price(chair, small):
     chair.sees("It breaks the rule “Different regions”")
     assert "breaks a rule" in chair.page.locator("h2").first.inner_text()
     assert not re.search("optimal|can reach more than", chair.text)
+    chair.go(conference.url)
+    assert ("Fix the panels" in chair.text, "Bring it up to date" in chair.text) == (True, False)
     api.match(conference.id, distinct=["region"], soft={"distinct.region": 0.01}).wait()
     chair.go(f"{conference.url}/assignment")
     assert "Rules that have a price are broken 1 time" in chair.section("panels").inner_text()

@@ -64,7 +64,7 @@ def test_the_agenda_has_the_chosen_length_and_shrinks_as_papers_are_decided(
     doubts = {
         row.paper: abs((row.decision == "accept") - row.accept_probability)
         for row in client.decisions(run)
-        if row.discuss and row.reviews
+        if row.reviews
     }
     client.configure(conference, {"meeting": {"agenda_length": 4}})
     first, *rest = (row["paper"] for row in rows(get("agenda.csv")))

@@ -179,3 +179,17 @@ def test_another_persons_job_has_no_name_or_error_and_a_draw_no_seed(world):
     with pytest.raises(BadInputError) as refusal:
         deputy.decide(conference, acceptance_count=1).wait()
     assert "verride" not in f"{refusal.value} {refusal.value.faults}"
+
+
+def test_a_displaced_paper_with_other_reasons_keeps_only_those(people):
+    operator, deputy, _ = people
+    conference = operator.create_conference("Synthetic").id
+    imported(operator, conference, FOLDER)
+    operator.decide(conference).wait()
+    run = operator.override(conference, "p3", "accept", note="Agreed", author="PC").wait()
+    whole, shown = (
+        next(row.reasons for row in client.decisions(run) if row.paper == "p1")
+        for client in (operator, deputy)
+    )
+    assert (whole[-1], len(whole) > 1) == ("lost its place to an override", True)
+    assert shown == whole[:-1]
