@@ -61,6 +61,8 @@ def select_visible(tx: Tx, viewer: Viewer, table: sa.Table) -> Query:
     """Selects the conference's jobs or runs, except any that concern only hidden papers."""
     hidden = hidden_jobs.ids(tx, viewer.scope, viewer.screen)
     ours = table.select().filter_by(conference_id=viewer.scope.conference)
+    # A pass of checks follows any change to a paper or a review, so it would tell of a hidden one.
+    ours = ours.where(table.c.kind.not_in(_PASSES)) if viewer.screen else ours
     return ours.where(table.c.id.not_in(hidden))
 
 

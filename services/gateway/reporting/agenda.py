@@ -15,8 +15,7 @@ from peerage.shared.records.participants import participants_of
 from peerage.shared.storage import schema
 from peerage.shared.storage.database import Row, Tx
 
-# From this chance of a wrong decision, a paper needs no other reason. With none, no reason counts.
-_DOUBTFUL = 0.2
+_DOUBTFUL = 0.2  # From this chance of a wrong decision, a paper needs no other reason.
 
 
 class Item(NamedTuple):
@@ -54,7 +53,7 @@ def of_run(tx: Tx, viewer: Viewer, run: str) -> Agenda:
     doubt = sa.case(
         {"accept": 1 - own.accept_probability, "reject": own.accept_probability}, value=own.decision
     )
-    is_open = doubt.is_(None) | (doubt >= _DOUBTFUL) | (own.discuss & (doubt > 0))
+    is_open = own.discuss | (doubt >= _DOUBTFUL)
     rows = [r for r in tx.execute(query.where(is_open | (own.override != ""))) if r.paper in papers]
     settled = sum(bool(row.override) for row in rows)
     undisputed = (row for row in rows if not (row.override or papers[row.paper].is_closed))

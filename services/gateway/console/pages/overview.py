@@ -190,10 +190,14 @@ def _of_assignment(tx: Tx, viewer: Viewer, assignment: Any) -> Iterator[Task]:
     if faulty:
         what = f"{counted(len(faulty), 'panel')} with a broken rule or a suspected conflict."
         yield Task(what, "Fix the panels", "assignment#panels")
-    elif not (short or pairs.reviewed(tx, viewer.scope) or runs.EXPORT.latest(tx, conference)):
-        if troubled := panels.of_run(tx, viewer, current).troubled:
-            what = f"{counted(troubled, 'panel')} with a concern."
-            yield Task(what, "Look at the panels", "assignment#panels")
+    has_begun = pairs.reviewed(tx, viewer.scope) or runs.EXPORT.latest(tx, conference)
+    if not (found or has_begun) and (troubled := panels.of_run(tx, viewer, current).troubled):
+        what = f"{counted(troubled, 'panel')} with a concern."
+        yield Task(what, "Look at the panels", "assignment#panels")
+    yield from _of_reviews(tx, viewer)
+
+
+def _of_reviews(tx: Tx, viewer: Viewer) -> Iterator[Task]:
     if synthetic := samples.owed_reviews(tx, viewer):
         what = f"The sample's reviewers are ready to send {counted(len(synthetic), 'review')}."
         yield Task(what, "Let the reviews arrive", "sample-reviews", {})
