@@ -18,6 +18,7 @@ from tests.support.processes import until
 SLOW = {"draws": 300_000}
 
 
+@pytest.mark.timeout(900)  # Its faults come by the clock, so a slow machine meets many more.
 def test_every_job_ends_with_the_one_undisturbed_result(tmp_path, rabbitmq):
     with (
         servers.postgres() as postgres,

@@ -1,6 +1,7 @@
 """The form for a new assignment: its rules, and the recipes that they can start from."""
 
 from collections import Counter
+from typing import get_args
 
 from fastapi import Response
 
@@ -14,7 +15,7 @@ from peerage.services.gateway.http.access import ScopeDep
 from peerage.shared.api.edits import Undo
 from peerage.shared.api.extensions import OBJECTIVES
 from peerage.shared.api.resources import Job
-from peerage.shared.api.settings import MatchingSettings
+from peerage.shared.api.settings import Distinction, MatchingSettings
 from peerage.shared.domain.names import fold
 from peerage.shared.domain.panel_rules import AUTHOR
 from peerage.shared.domain.scope import Scope
@@ -55,7 +56,7 @@ def settings_in_form(page: PageContext, scope: Scope) -> MatchingSettings:
             **{name: bool(page.field(name)) for name in _CHECKBOXES},
             **{name: table for name in _TABLES if (table := page.table(name)) is not None},
             "weights": weights,
-            "distinct": page.fields("distinct"),
+            "distinct": [what for what in get_args(Distinction) if what in page.fields("distinct")],
         }
     )
 
