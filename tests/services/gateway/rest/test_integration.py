@@ -91,9 +91,12 @@ def test_logs_are_json_without_users_text_and_metrics_count_the_work(stack, clie
     assert any("request_id" in entry for entry in entries)
 
     token = {"Authorization": f"Bearer {stacks.OPERATOR_TOKEN}"}
-    families = text_string_to_metric_families(
-        httpx.get(f"{stack.url}/metrics", headers=token, trust_env=False).text
-    )
-    found = {(s.name, *s.labels.values()): s.value for family in families for s in family.samples}
-    assert found["peerage_job_duration_seconds", "decisions", "1"] > 0
-    assert found["peerage_oldest_wait_seconds", "decisions"] == 0
+
+    def metric(*key):
+        text = httpx.get(f"{stack.url}/metrics", headers=token, trust_env=False).text
+        samples = (s for family in text_string_to_metric_families(text) for s in family.samples)
+        return next(s.value for s in samples if (s.name, *s.labels.values()) == key)
+
+    assert metric("peerage_job_duration_seconds", "decisions", "1") > 0
+    # A check of the reviews may just have become due in the background.
+    until(lambda: metric("peerage_oldest_wait_seconds", "decisions") == 0)
