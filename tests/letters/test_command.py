@@ -123,3 +123,9 @@ def test_mistakes_are_named_before_anything_is_done(letters):
     assert "PEERAGE_SMTP_URL" in letters("assignment", "--send", smtp_url="", status=2).stderr
     assert "kind reminder" in letters("decision", "--only", "late", status=2).stderr
     assert "decisions.csv" in letters("decision", status=2).stderr
+
+
+def test_recruiting_into_the_results_keeps_what_later_commands_inherit(run, tmp_path):
+    run("match", "--set", "matching.max_load=3")
+    run("recruit")
+    assert "matching.max_load=3" in run("match", "--since", tmp_path / "results").stdout

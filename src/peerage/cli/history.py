@@ -35,6 +35,7 @@ _OWN_SECTIONS = {
     "decide": ("decisions", "export"),
     "run": ("conflicts", "scoring", "matching", "decisions", "export"),
     "progress": (),
+    "recruit": ("recruiting",),
     "letters": (),
 }
 # Where the last release stored each section of the settings, and its defaults that have changed.
