@@ -1,9 +1,10 @@
 """What the steps of one stage command share, and how each step saves its results."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from http import HTTPStatus
 from pathlib import Path
+from typing import TypeVar
 
 from peerage.cli import added_columns, push_files, result_files, sent_letters
 from peerage.cli.added_columns import EarlierTable
@@ -16,7 +17,11 @@ from peerage.cli.terminal import say, say_warnings
 from peerage.client import ApiError, Client
 from peerage.client.api import Records
 from peerage.client.pending import Result
+from peerage.shared.api.assignments import EarlierPair
+from peerage.shared.api.records import Extension
 from peerage.shared.api.results import AssignmentRun, DecisionsRun, Run
+
+AnyPair = TypeVar("AnyPair", EarlierPair, Extension)
 
 
 @dataclass
@@ -61,6 +66,16 @@ class Context:
         say_warnings((reason.message for reason in run.stale), "Stale")
         for label, text in summary.items():
             say(label, text)
+
+    def known(self, pairs: Iterable[AnyPair]) -> list[AnyPair]:
+        """Returns the pairs whose paper and reviewer the conference has."""
+        papers, members = self.labels("papers", "title"), self.labels("reviewers", "name")
+        return [pair for pair in pairs if pair.paper in papers and pair.reviewer in members]
+
+    def restore_seats(self, pairs: Iterable[EarlierPair]) -> None:
+        """Gives a new conference the seats of earlier results, as the platform's."""
+        if seats := [{"paper": p.paper, "reviewer": p.reviewer} for p in self.known(pairs)]:
+            self.client.save(self.conference, "proposed", seats)
 
     def labels(self, kind: Records, field: str) -> dict[str, str]:
         """Returns the papers' titles or the members' names, by id."""

@@ -33,17 +33,7 @@ def prepare(context: Context, earlier: EarlierResults, *, will_match: bool) -> N
     client, conference = context.client, context.conference
     earlier.require_decisions_as_written(client.session.items(url_of(conference, "overrides")))
     if earlier.pairs and not (will_match or context.options.is_stored):
-        papers, members = (
-            {record["id"] for record in client.records(conference, kind)}
-            for kind in ("papers", "reviewers")
-        )
-        seats = [
-            {"paper": pair.paper, "reviewer": pair.reviewer}
-            for pair in earlier.pairs
-            if pair.paper in papers and pair.reviewer in members
-        ]
-        if seats:
-            client.save(conference, "proposed", seats)
+        context.restore_seats(earlier.pairs)
 
 
 def decide(context: Context) -> None:

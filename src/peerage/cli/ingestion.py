@@ -50,7 +50,7 @@ def ingest(context: Context, *, prepare: bool) -> list[str]:
     say("Conference", current.name + (f" ({conference})" if options.is_stored else ""))
     say("Read", summaries.inventory(inventory))
     if not is_same_conference:
-        late_seats.restore(client, conference, inherited.late_seats)
+        late_seats.restore(context, inherited.late_seats)
     chosen = {"settings": settings, "planned": planned, "conference": conference}
     context.inheritance = inherited.model_copy(update=chosen)
     return [*(["checks"] if inventory.can_be_checked else []), *inventory.stages]

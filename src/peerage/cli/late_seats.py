@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
+from peerage.cli.context import Context
 from peerage.cli.history import Inheritance
 from peerage.client import Client, Extension
 
@@ -19,16 +20,12 @@ def noted(client: Client, conference: str, inheritance: Inheritance) -> Iterator
     inheritance.late_seats = [*earlier, *made.values()]
 
 
-def restore(client: Client, conference: str, extensions: Sequence[Extension]) -> None:
+def restore(context: Context, extensions: Sequence[Extension]) -> None:
     """Saves earlier commands' extensions, unless the folder has its own for a seat, or lacks it."""
     if not extensions:
         return
-    papers, members = (
-        {record["id"] for record in client.records(conference, kind)}
-        for kind in ("papers", "reviewers")
-    )
-    stored = _stored(client, conference)
-    known = (each for each in extensions if each.paper in papers and each.reviewer in members)
+    client, conference = context.client, context.conference
+    known, stored = context.known(extensions), _stored(client, conference)
     if new := [each for each in known if (each.paper, each.reviewer) not in stored]:
         client.save(conference, "extensions", new)
 

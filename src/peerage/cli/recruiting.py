@@ -19,9 +19,10 @@ _MOST_PRINTED = 5
 def recruit(context: Context) -> None:
     """Looks for recruits, and saves the results. With --export, it lists them for the platform."""
     client, conference, options = context.client, context.conference, context.options
-    if context.earlier and context.earlier.pairs and not options.conference:
-        _restore_seats(context)
     if not options.conference:
+        seats = context.earlier.pairs if context.earlier else None
+        if seats and client.conference(conference).settings.recruiting.reviews_per_submission:
+            context.restore_seats(seats)  # They tell who still owes a review.
         _restore_invitations(context)
     run = follow("Recruiting", lambda: client.recruit(conference))
     context.save_results(run, _summary(run), "recruiting")
@@ -51,7 +52,7 @@ def invite(context: Context) -> None:
         by = "link" if options.server and options.conference else "reply"
         invited = context.client.invite_prospects(context.conference, *names, by=by)
         say_warnings(invited.warnings)
-        # If these drafts were finished later than the command's own, they would replace them.
+        # Inviting starts drafts too. Once they are stored, the command's own replace them.
         context.client.invitations_drafted(invited)
 
 
@@ -62,21 +63,6 @@ def _restore_invitations(context: Context) -> None:
     prospects = client.prospects(context.conference) if asked else ()
     if names := [p.id for p in prospects if p.email.lower() in asked and p.state == "listed"]:
         client.invite_prospects(context.conference, *names, by="platform")
-
-
-def _restore_seats(context: Context) -> None:
-    """Gives a new conference the seats in --since, which tell who still owes a review."""
-    client, conference = context.client, context.conference
-    papers, members = (
-        {r["id"] for r in client.records(conference, k)} for k in ("papers", "reviewers")
-    )
-    seats = [
-        {"paper": pair.paper, "reviewer": pair.reviewer}
-        for pair in (context.earlier.pairs if context.earlier else None) or ()
-        if pair.paper in papers and pair.reviewer in members
-    ]
-    if seats and client.conference(conference).settings.recruiting.reviews_per_submission:
-        client.save(conference, "proposed", seats)
 
 
 def _summary(run: RecruitingRun) -> dict[str, str]:
