@@ -11,7 +11,7 @@ from pathlib import Path
 
 from benchmarks.measuring import apart, measured
 from peerage.shared.domain.conflicts.detection import find
-from peerage.shared.domain.conflicts.pairs import Conflicts
+from peerage.shared.domain.conflicts.pairs import Conflicts, JoinedCauses
 from tests.shared.domain.conflicts.messy_committees import MessyConference
 from tests.shared.domain.conflicts.records import joined
 
@@ -41,7 +41,7 @@ def report_cost(path):
     with measured() as cost:
         found = find(records)
     publications = sum(map(len, records.archives.values()))
-    pairs = len(Conflicts(found.traits, found.causes).found)
+    pairs = len(Conflicts(JoinedCauses(found.traits, found.causes)).found)
     print(f"{publications:,} publications, {len(found.causes):,} causes, {pairs:,} pairs: {cost}")
 
 

@@ -7,8 +7,10 @@ from pydantic import BaseModel, Field
 from peerage.shared.api.assignments import Swap
 from peerage.shared.api.base import ServiceQuery
 from peerage.shared.api.records import Role
-from peerage.shared.domain.concerns import ConcernKind
+from peerage.shared.domain.concerns import Concern, ConcernKind
 from peerage.shared.domain.fields import Id
+
+Publication = tuple[str, int | None]  # its title and its year
 
 
 class PanelSeat(BaseModel):
@@ -55,7 +57,7 @@ class BestSwapsQuery(ServiceQuery[BestSwaps]):
     service: ClassVar = "matching"
 
     run: Id
-    papers: list[Id]
+    concerns: dict[Id, list[Concern]]  # by paper, the worst first
     hidden: frozenset[str] = frozenset()  # the papers that no swap may touch or tell of
 
 

@@ -90,6 +90,8 @@ class Calendar:
         return {*self.by_role.values(), *self.by_member.values(), *self.by_seat.values()}
 
     def due(self, seat: PairIds, role: str = "reviewer") -> datetime | None:
+        if seat not in self.by_seat and seat[1] not in self.by_member:
+            return self.by_role.get(role)
         dates = self.by_role.get(role), self.by_member.get(seat[1]), self.by_seat.get(seat)
         return max(filter(None, dates), default=None)
 

@@ -1,6 +1,6 @@
 """People who are, or may be, listed on a committee more than once."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache
 
@@ -15,10 +15,10 @@ from peerage.shared.notices import Notice, PeopleNotice
 
 def other_ids(committee: Collection[Member]) -> dict[str, list[str]]:
     """Maps each id of a person with several entries, as in two roles, to their other ids."""
-    ids_by_person = defaultdict(list)
-    for member in committee:
+    entries, ids_by_person = Counter(member.person_id for member in committee), defaultdict(list)
+    for member in (member for member in committee if entries[member.person_id] > 1):
         ids_by_person[member.person_id].append(member.id)
-    several = (ids for ids in ids_by_person.values() if len(ids) > 1)
+    several = ids_by_person.values()
     return {own: [other for other in ids if other != own] for ids in several for own in ids}
 
 
@@ -27,16 +27,16 @@ def suspected(committee: Collection[Member]) -> list[list[Member]]:
 
     Such entries share a full name, and an institution or a mailbox.
     """
-    namesakes = defaultdict(list)
-    for member in committee:
-        if key := name_key(member):
+    keys = list(map(name_key, committee))
+    bearers, namesakes = Counter(keys), defaultdict(list)
+    for member, key in zip(committee, keys, strict=True):
+        if key and bearers[key] > 1:
             namesakes[key].append(member)
     groups: dict[tuple[str, ...], list[Member]] = {}
     for members in namesakes.values():
-        if len(members) > 1:
-            for group in _by_place(members):
-                if len({member.person_id for member in group}) > 1:
-                    groups[tuple(member.id for member in group)] = group
+        for group in _by_place(members):
+            if len({member.person_id for member in group}) > 1:
+                groups[tuple(member.id for member in group)] = group
     return list(groups.values())
 
 

@@ -6,6 +6,7 @@ Unlike database rows they are typed, and their fields are ten times as quick to 
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from peerage.shared.domain.statuses import ACTIVE, EARLY_REJECTED
@@ -80,6 +81,10 @@ class Participants:
 
     papers: dict[str, Paper]
     committee: dict[str, Member]
+
+    @cached_property
+    def roles(self) -> dict[str, str]:
+        return {member.id: member.role for member in self.committee.values()}
 
     def paper(self, name: str) -> Paper:
         if name not in self.papers:

@@ -60,7 +60,25 @@ class SeatRecords:
         return "swapped" if pair in history.swapped_in else "chosen"
 
     def states(self, seats: Seats) -> dict[PairIds, State]:
-        return states(seats, self.problems(seats), self.reviewed)
+        problems = self.problems(seats)
+
+        def state(pair: PairIds) -> State:
+            if problem := problems.get(pair):
+                return "declined" if problem == "declined" else "lost"
+            return "written" if pair in self.reviewed else "owed"
+
+        return {pair: state(pair) for pair in seats}
+
+    def owed(self, seats: Seats, lost: Collection[PairIds]) -> dict[PairIds, str]:
+        """Returns the seats that owe a review or a meta-review, each with its role.
+
+        `lost` has the seats with `problems`. Early-rejected papers are owed nothing.
+        """
+        papers, unwritten = (
+            self.participants.papers,
+            (seats.keys() - self.reviewed).difference(lost),
+        )
+        return {pair: seats[pair].role for pair in unwritten if not papers[pair[0]].is_closed}
 
     def problems(self, seats: Seats) -> dict[PairIds, PairProblem]:
         """Returns the seats that are declined or lost, each with the reason.
@@ -68,31 +86,36 @@ class SeatRecords:
         Once its review is written, a seat survives a decline or a load limit, but not a conflict. A
         pinned seat also survives a load limit.
         """
-        papers, committee = self.participants.papers, self.participants.committee
-        barred = self.conflicts.barred.among(seats)
-        limited = {member.id for member in committee.values() if member.limit is not None}
-        lost: dict[PairIds, PairProblem] = {}
-        held = defaultdict(list)
-        for pair, seat in seats.items():
-            paper, reviewer = pair
-            member = committee.get(reviewer)
+        papers, roles = self.participants.papers, self.participants.roles
+        declined = (seats.keys() & self.declines) - self.reviewed
+        # Each reason overwrites the ones before it.
+        lost: dict[PairIds, PairProblem] = dict.fromkeys(sorted(declined), "declined")
+        lost |= dict.fromkeys(sorted(self.conflicts.barred.among(seats)), "conflict")
+        for (paper, reviewer), seat in seats.items():
             if paper not in papers:
-                lost[pair] = "withdrawn" if paper in self.withdrawn else "removed"
-            elif member is None or member.role != seat.role:
-                lost[pair] = "removed"
-            elif pair in barred:
-                lost[pair] = "conflict"
-            elif pair in self.declines and pair not in self.reviewed:
-                lost[pair] = "declined"
-            elif reviewer in limited and seat.role != SENIOR:
-                held[reviewer].append(pair)
-        # Only a member's own limit frees seats: the conference's moves with the number of papers.
+                lost[paper, reviewer] = "withdrawn" if paper in self.withdrawn else "removed"
+            elif roles.get(reviewer) != seat.role:
+                lost[paper, reviewer] = "removed"
+        lost |= dict.fromkeys(self._over_own_limits(seats, lost), "dropped_out")
+        return self._lost_through_seniors(seats) | lost if self.has_seniors else lost
+
+    def _over_own_limits(self, seats: Seats, lost: Collection[PairIds]) -> list[PairIds]:
+        """Returns the seats that members give up to keep their own limit, the weakest first.
+
+        The conference's limit frees no seat, as it moves with the number of papers.
+        """
+        committee = self.participants.committee.values()
+        limits = {m.id: m.limit for m in committee if m.limit is not None and m.role != SENIOR}
+        held, over = defaultdict(list), []
+        for pair in seats if limits else ():
+            if pair[1] in limits and pair not in lost:
+                held[pair[1]].append(pair)
         for reviewer, own in held.items():
-            if (excess := len(own) - (committee[reviewer].limit or 0)) > 0:
+            if (excess := len(own) - limits[reviewer]) > 0:
                 free = [pair for pair in own if not self.is_firm(pair)]
                 free.sort(key=lambda pair: (pair in self.proposed, seats[pair].score, pair))
-                lost |= dict.fromkeys(free[:excess], "dropped_out")
-        return self._lost_through_seniors(seats) | lost if self.has_seniors else lost
+                over += free[:excess]
+        return over
 
     def is_firm(self, pair: PairIds) -> bool:
         """Returns whether a seat is pinned or has its review written, so that no swap frees it."""
@@ -142,7 +165,7 @@ class SeatRecords:
 
     @cached_property
     def has_seniors(self) -> bool:
-        return any(member.role == SENIOR for member in self.participants.committee.values())
+        return SENIOR in self.participants.roles.values()
 
     @cached_property
     def fixed_seniors(self) -> dict[str, str]:
@@ -154,13 +177,14 @@ class SeatRecords:
         A senior loses a paper on which no area chair is under them. An area chair loses a paper
         that their senior is in conflict with.
         """
-        senior_of = {chair: seat.senior for (_, chair), seat in seats.items() if seat.senior}
+        leading = {pair: seat for pair, seat in seats.items() if seat.role != "reviewer"}
+        senior_of = {chair: seat.senior for (_, chair), seat in leading.items() if seat.senior}
         broken = hierarchy.broken_links(self.participants.committee, senior_of)
         lost: dict[PairIds, PairProblem] = {
-            pair: "removed" for pair, seat in seats.items() if seat.role == SENIOR
+            pair: "removed" for pair, seat in leading.items() if seat.role == SENIOR
         }
         barred = self.conflicts.barred
-        for pair in (pair for pair, seat in seats.items() if seat.role == "area_chair"):
+        for pair in (pair for pair, seat in leading.items() if seat.role == "area_chair"):
             paper, chair = pair
             above = paper, senior_of.get(chair, "")
             if chair not in broken:
@@ -174,25 +198,9 @@ class SeatRecords:
         return lost
 
 
-def states(
-    seats: Seats, problems: Mapping[PairIds, PairProblem], reviewed: Collection[PairIds]
-) -> dict[PairIds, State]:
-    def state(pair: PairIds) -> State:
-        if problem := problems.get(pair):
-            return "declined" if problem == "declined" else "lost"
-        return "written" if pair in reviewed else "owed"
-
-    return {pair: state(pair) for pair in seats}
-
-
-def owed_reviews(
-    seats: Seats, state_of: Mapping[PairIds, State], participants: Participants
-) -> set[PairIds]:
-    """Returns the reviewers' seats that owe a review. Early-rejected papers are owed none."""
-    return {
-        pair
-        for pair, state in state_of.items()
-        if state == "owed"
-        and seats[pair].role == "reviewer"
-        and not participants.papers[pair[0]].is_closed
-    }
+def without(seats: Seats, gone: Collection[PairIds]) -> dict[PairIds, Seat]:
+    """Returns the other seats, in their order."""
+    left = dict(seats)
+    for pair in gone:
+        del left[pair]
+    return left

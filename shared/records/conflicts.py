@@ -15,7 +15,7 @@ from peerage.shared.domain.conflicts.evidence import (
     Evidence,
     Question,
 )
-from peerage.shared.domain.conflicts.pairs import Conflicts, SortedCauses
+from peerage.shared.domain.conflicts.pairs import Conflicts, JoinedCauses
 from peerage.shared.domain.people import CoupleIds, Member, PairIds
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import DeploymentError
@@ -41,18 +41,18 @@ CONFLICT_KINDS = (
 def conflicts_of(tx: Tx, scope: Scope) -> Conflicts:
     """Returns the conflicts of all active papers, for whatever needs them all."""
     declared = plain_rows(tx, _without_conference(queries.active_pairs(scope, schema.conflicts)))
-    traits, causes = _all_traits(tx, scope), _all_causes(tx, scope)
-    return _joined(tx, scope, traits, causes, declared, clearances_of(tx, scope))
+    return _conflicts(tx, scope, _all_joined(tx, scope), declared, clearances_of(tx, scope))
 
 
 @cached_until_changed("papers", FOUND_CONFLICTS)
-def _all_traits(tx: Tx, scope: Scope) -> Traits:
-    return _by_paper(plain_rows(tx, _without_conference(queries.active_pairs(scope, paper_traits))))
+def _all_joined(tx: Tx, scope: Scope) -> JoinedCauses:
+    traits = plain_rows(tx, _without_conference(queries.active_pairs(scope, paper_traits)))
+    return JoinedCauses(_by_paper(traits), _all_causes(tx, scope))
 
 
 @cached_until_changed(FOUND_CONFLICTS)
-def _all_causes(tx: Tx, scope: Scope) -> SortedCauses:
-    return SortedCauses(_causes(plain_rows(tx, _select_causes(scope))))
+def _all_causes(tx: Tx, scope: Scope) -> list[Cause]:
+    return _causes(plain_rows(tx, _select_causes(scope)))
 
 
 @detection.collector_paused()
@@ -64,7 +64,8 @@ def of_papers(tx: Tx, scope: Scope, papers: Collection[str]) -> Conflicts:
     )
     rows = rows_in(tx, _select_causes(scope), "trait", {row.trait for row in traits})
     causes = [*_causes(rows), *_through_other_entries(tx, scope)]
-    return _joined(tx, scope, _by_paper(traits), causes, declared, _clearances(cleared))
+    joined = JoinedCauses(_by_paper(traits), causes)
+    return _conflicts(tx, scope, joined, declared, _clearances(cleared))
 
 
 def of_members(tx: Tx, scope: Scope, members: Collection[str]) -> Conflicts:
@@ -77,15 +78,15 @@ def of_members(tx: Tx, scope: Scope, members: Collection[str]) -> Conflicts:
         rows_in(tx, _without_conference(queries.pairs(scope, table)), "reviewer", wanted)
         for table in (schema.conflicts, schema.cleared)
     )
-    traits = _traits_behind(tx, scope, causes)
-    return _joined(tx, scope, traits, causes, declared, _clearances(cleared))
+    joined = JoinedCauses(_traits_behind(tx, scope, causes), causes)
+    return _conflicts(tx, scope, joined, declared, _clearances(cleared))
 
 
 def of_outsider(tx: Tx, scope: Scope, outsider: Member) -> Conflicts:
     """Returns the conflicts that somebody's name and address suggest, who is no member."""
     index = stored_index.load(tx, schema.conflict_index, conference_id=scope.conference)
     causes = detection.of_outsider(index, registries.directory_of(tx, scope), outsider)
-    return _joined(tx, scope, _traits_behind(tx, scope, causes), causes, (), {})
+    return _conflicts(tx, scope, JoinedCauses(_traits_behind(tx, scope, causes), causes), (), {})
 
 
 def unmatched_answers(
@@ -148,18 +149,13 @@ def gaps_of(tx: Tx, scope: Scope) -> list[Notice]:
     return notices
 
 
-def _joined(
-    tx: Tx,
-    scope: Scope,
-    traits: Traits,
-    causes: Iterable[Cause] | SortedCauses,
-    declared: Iterable[Any],
-    cleared: Clearances,
+def _conflicts(
+    tx: Tx, scope: Scope, joined: JoinedCauses, declared: Iterable[Any], cleared: Clearances
 ) -> Conflicts:
     if tx.execute(queries.pairs(scope, schema.conflict_backlog).limit(1)).first():
         raise DeploymentError("The stored conflicts are out of date: run `peerage migrate`.")
     policy = queries.settings(tx, scope, {}).conflicts.suspected
-    return Conflicts(traits, causes, declared, cleared, policy)
+    return Conflicts(joined, declared, cleared, policy)
 
 
 def _by_paper(traits: Iterable[Sequence[str]]) -> Traits:

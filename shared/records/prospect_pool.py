@@ -17,7 +17,7 @@ from peerage.shared.domain.addresses import is_address, mailbox
 from peerage.shared.domain.conflicts import detection
 from peerage.shared.domain.conflicts.collaboration import Authorship
 from peerage.shared.domain.conflicts.identities import listed_authors
-from peerage.shared.domain.conflicts.pairs import Conflicts
+from peerage.shared.domain.conflicts.pairs import Conflicts, JoinedCauses
 from peerage.shared.domain.identity import are_different_names
 from peerage.shared.domain.people import Member, Paper
 from peerage.shared.domain.scope import Scope
@@ -145,7 +145,7 @@ def corpus_with(texts: corpus.Corpus, candidates: Collection[Candidate]) -> corp
 def conflicts_with(tx: Tx, scope: Scope, candidates: Collection[Candidate]) -> Conflicts:
     """Returns the conflicts that these prospects would have as members. Nothing is stored."""
     if not candidates:
-        return Conflicts({}, ())
+        return Conflicts(JoinedCauses({}, ()))
     participants, members = participants_of(tx, scope), [each.member for each in candidates]
     archives = defaultdict(list)
     for authorship in (
@@ -168,7 +168,7 @@ def conflicts_with(tx: Tx, scope: Scope, candidates: Collection[Candidate]) -> C
         for paper, reason in (each.declared | dict.fromkeys(each.submissions, "author")).items()
     ]
     policy = queries.settings(tx, scope, {}).conflicts.suspected
-    return Conflicts(found.traits, found.causes, declared, policy=policy)
+    return Conflicts(JoinedCauses(found.traits, found.causes), declared, policy=policy)
 
 
 def _of_row(row: Row) -> Candidate:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from functools import lru_cache
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -77,6 +78,12 @@ def save_panels(
     insert_many(tx, revised_panels, [{"run_id": run, "paper": paper} for paper in papers])
 
 
+def doubt_of(columns: sa.ColumnCollection[str, Any]) -> sa.ColumnElement[float]:
+    """Returns the chance that a paper's decision is wrong, which is null if it has none."""
+    chance = columns.accept_probability
+    return sa.case({"accept": 1 - chance, "reject": chance}, value=columns.decision)
+
+
 @lru_cache(16)
 def decisions(run: str) -> Query:
     """Selects a run's decisions by rank.
@@ -87,10 +94,8 @@ def decisions(run: str) -> Query:
     stored = paper_decisions.c
     own = sa.select(stored.rank).where(stored.run_id == run).correlate(None)
     inherited = (stored.run_id == whole_run(run)) & stored.rank.not_in(own)
-    chance = stored.accept_probability
-    doubt = sa.case({"accept": 1 - chance, "reject": chance}, value=stored.decision, else_=2.0)
     place = sa.func.row_number(type_=sa.Integer).over(
-        partition_by=stored.discuss, order_by=(doubt.desc(), stored.rank)
+        partition_by=stored.discuss, order_by=(doubt_of(stored).desc().nulls_first(), stored.rank)
     )
     agenda = sa.case((stored.discuss, place)).label("agenda")
     columns = [agenda if column.name == "agenda" else column for column in stored]

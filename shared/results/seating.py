@@ -25,7 +25,7 @@ from peerage.shared.domain.seats import (
     SeatHistory,
     SeatRecords,
     Seats,
-    owed_reviews,
+    without,
 )
 from peerage.shared.errors import NotCurrentError, counted, listed
 from peerage.shared.notices import MatchNotice, Notice
@@ -66,8 +66,8 @@ class SeatChecker(SeatRecords):
     def flaws(self, seats: Seats, settings: MatchingSettings, history: SeatHistory) -> list[Flaw]:
         """Returns a flaw for each lost seat, open seat, broken rule and suspected conflict."""
         lost = self.problems(seats)
-        left = {pair: seat for pair, seat in seats.items() if pair not in lost} if lost else seats
-        missing = (self.pins | self.platform_seats(history)) - seats.keys()
+        left = without(seats, lost)
+        missing = (self.pins | self.platform_seats(history)).difference(seats)
         suspected = self.conflicts.suspected.among(left)
         return [
             *(self._of_lost_seat(pair, problem) for pair, problem in lost.items()),
@@ -83,9 +83,7 @@ class SeatChecker(SeatRecords):
 
         A breach among only pins, written reviews and the platform's seats counts as accepted.
         """
-        lost = self.problems(seats)
-        left = {pair: seat for pair, seat in seats.items() if pair not in lost}
-        held = {}
+        left, held = without(seats, self.problems(seats)), {}
         if broken := set(self._broken_rules(left, settings)):
             settled = {p: s for p, s in left.items() if self.is_settled(p)}
             for flaw in sorted(broken.difference(self._broken_rules(settled, settings))):
@@ -119,7 +117,7 @@ class SeatChecker(SeatRecords):
         """Yields the panels that are too small, and those that are too large."""
         papers, roles = map(itemgetter(0), seats), map(attrgetter("role"), seats.values())
         sizes = Counter(zip(papers, roles, strict=True))
-        has_chairs = any(m.role == "area_chair" for m in self.participants.committee.values())
+        has_chairs = "area_chair" in self.participants.roles.values()
         chairs = settings.area_chairs_per_paper if has_chairs else 0
         for paper in (p for p in self.participants.papers.values() if not p.is_closed):
             usual = paper.reviewers_needed is None
@@ -274,7 +272,8 @@ def owed(tx: Tx, scope: Scope) -> set[PairIds]:
     else:
         return set()
     today = checker(tx, scope, settings)
-    return owed_reviews(seats, today.states(seats), today.participants)
+    owing = today.owed(seats, today.problems(seats))
+    return {pair for pair, role in owing.items() if role == "reviewer"}
 
 
 def never_seated(tx: Tx, scope: Scope, also_seated: Iterable[PairIds] = ()) -> set[PairIds]:

@@ -21,7 +21,7 @@ from peerage.services.gateway.http.paths import PathId
 from peerage.services.gateway.reporting.viewer import Viewer
 from peerage.shared.api.base import ServiceQuery
 from peerage.shared.domain.scope import Scope
-from peerage.shared.errors import NotFoundError
+from peerage.shared.errors import NotFoundError, UnavailableError
 from peerage.shared.identity import keys
 from peerage.shared.identity.keys import Caller
 from peerage.shared.records.screens import Screen
@@ -186,10 +186,10 @@ class Ask:
 
 
 def if_possible(reply: Future[Reply]) -> Reply | None:
-    """Waits for a query's reply. Returns None if the conference has no run to answer from yet."""
+    """Waits for a reply that a page can do without. None means no run yet, or a worker down."""
     try:
         return reply.result()
-    except NotFoundError:
+    except (NotFoundError, UnavailableError):
         return None
 
 

@@ -3,15 +3,13 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-import sqlalchemy as sa
-
 from peerage.services.gateway.reporting.decision_tables import RANKING
 from peerage.services.gateway.reporting.viewer import Viewer
-from peerage.shared.api.decisions import UNDECIDED
 from peerage.shared.domain.statuses import verdict_of
 from peerage.shared.files.spreadsheets import csv_chunks
 from peerage.shared.records import queries
 from peerage.shared.records.participants import participants_of
+from peerage.shared.results import layers
 from peerage.shared.storage import schema
 from peerage.shared.storage.database import Row, Tx
 
@@ -50,28 +48,26 @@ def of_run(tx: Tx, viewer: Viewer, run: str) -> Agenda:
     """Returns the undecided papers, and then those whose decision is most likely wrong."""
     papers, query = participants_of(tx, viewer.scope).papers, RANKING.rows(run, viewer.screen)
     own = query.selected_columns
-    doubt = sa.case(
-        {"accept": 1 - own.accept_probability, "reject": own.accept_probability}, value=own.decision
-    )
-    is_open = own.discuss | (doubt >= _DOUBTFUL)
-    rows = [r for r in tx.execute(query.where(is_open | (own.override != ""))) if r.paper in papers]
+    doubt = layers.doubt_of(own)
+    is_open = own.discuss | (doubt >= _DOUBTFUL) | (own.override != "")
+    columns = own["paper", "override", "decision", "tier", "score_index", "rank", "reasons"]
+    query = query.where(is_open).with_only_columns(*columns, doubt.label("doubt")).order_by(None)
+    query = query.order_by(doubt.desc().nulls_first(), own.rank)
+    rows = [row for row in tx.execute(query) if row.paper in papers]
+    undisputed = [row for row in rows if not (row.override or papers[row.paper].is_closed)]
     settled = sum(bool(row.override) for row in rows)
-    undisputed = (row for row in rows if not (row.override or papers[row.paper].is_closed))
-    items = [_item(row, papers[row.paper].title) for row in undisputed]
-    items.sort(key=lambda item: (item.doubt is not None, -(item.doubt or 0), item.rank))
     length = queries.settings(tx, viewer.scope, {}).meeting.agenda_length
-    undecided = sum(item.doubt is None for item in items)
-    kept = items[: max(length - settled, undecided)]
-    return Agenda(kept, length, settled, len(items) - len(kept))
+    undecided = sum(row.doubt is None for row in undisputed)
+    kept = undisputed[: max(length - settled, undecided)]
+    items = [_item(row, papers[row.paper].title) for row in kept]
+    return Agenda(items, length, settled, len(undisputed) - len(kept))
 
 
 def _item(row: Row, title: str) -> Item:
-    chance = row.accept_probability
-    doubt = (
-        None if row.decision == UNDECIDED else 1 - chance if row.decision == "accept" else chance
-    )
     reasons = row.reasons or ["it is near the cut-off"]
-    return Item(row.paper, title, row.decision, row.tier, doubt, row.score_index, row.rank, reasons)
+    return Item(
+        row.paper, title, row.decision, row.tier, row.doubt, row.score_index, row.rank, reasons
+    )
 
 
 def differences(tx: Tx, viewer: Viewer, run: str) -> list[Difference]:

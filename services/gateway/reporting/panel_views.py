@@ -1,6 +1,7 @@
 """Panels in words, for REST, panels.csv and pages: their concerns, reasons and best swaps."""
 
 from collections.abc import Iterator, Sequence
+from concurrent.futures import Future
 from typing import Protocol
 
 from peerage.services.gateway.reporting import glossary, seat_reasons
@@ -49,6 +50,7 @@ _LOST = {
 
 class Asker(Protocol):
     def __call__(self, question: ServiceQuery[Reply], /) -> Reply: ...
+    def soon(self, question: ServiceQuery[Reply], /) -> Future[Reply]: ...
 
 
 @collector_paused()
@@ -69,16 +71,16 @@ def views(
     with database.read() as tx:
         names, archives = Names.of(tx, scope), concerns.publication_counts(tx, scope)
         reasons = seat_reasons.SeatReasons.load(tx, viewer, run)
-    swaps, closest = {}, {}
-    if ask and with_swaps and (troubled := [row.paper for row in rows if row.concerns]):
-        swaps = ask(BestSwapsQuery(run=run.id, papers=troubled, hidden=hidden)).by_paper
+    troubled = {row.paper: list(row.concerns) for row in rows if row.concerns}
     sought = [(row.paper, name) for row in rows for name in row.seats if name in archives]
     if len(sought) > _MOST_PUBLICATIONS_SOUGHT:
-        with_concerns = {row.paper for row in rows if row.concerns}
-        sought = [pair for pair in sought if pair[0] in with_concerns]
-    if ask and sought:
-        reply = ask(ClosestPublicationsQuery(pairs=sought[:_MOST_PUBLICATIONS_SOUGHT]))
-        closest = {(paper, name): (title, year) for paper, name, title, year in reply.found}
+        sought = [pair for pair in sought if pair[0] in troubled][:_MOST_PUBLICATIONS_SOUGHT]
+    of_scoring = ask.soon(ClosestPublicationsQuery(pairs=sought)) if ask and sought else None
+    swaps = {}
+    if ask and with_swaps and troubled:
+        swaps = ask(BestSwapsQuery(run=run.id, concerns=troubled, hidden=hidden)).by_paper
+    found = of_scoring.result().found if of_scoring else []
+    closest = {(paper, name): (title, year) for paper, name, title, year in found}
     return [
         Panel(
             paper=row.paper,

@@ -6,6 +6,7 @@ from typing import Self
 
 from peerage.services.gateway.reporting import glossary
 from peerage.services.gateway.reporting.viewer import Viewer
+from peerage.shared.api.panels import Publication
 from peerage.shared.domain import scales
 from peerage.shared.domain.hierarchy import SENIOR
 from peerage.shared.domain.names import fold
@@ -18,8 +19,6 @@ from peerage.shared.results import assignments, concerns
 from peerage.shared.results.concerns import Expertise
 from peerage.shared.results.runs import StoredAssignment
 from peerage.shared.storage.database import Tx
-
-Publication = tuple[str, int | None]  # its title and its year
 
 _HIGH_RATING = 0.5  # as a share of the scale
 

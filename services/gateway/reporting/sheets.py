@@ -5,18 +5,23 @@ from typing import NamedTuple
 
 from peerage.services.gateway.reporting import agenda
 from peerage.services.gateway.reporting.decision_tables import RANKING, REVIEWS
+from peerage.services.gateway.reporting.names import Names
 from peerage.services.gateway.reporting.viewer import Viewer
 from peerage.shared.domain.people import PairIds
 from peerage.shared.records import conflicts, pairs
 from peerage.shared.records.participants import participants_of
 from peerage.shared.results import runs, seating
-from peerage.shared.storage.database import Row, Tx
+from peerage.shared.storage.database import Tx, plain_rows
 
 
 class Line(NamedTuple):
-    decision: Row
-    reviews: list[Row]  # with the meta-reviews
+    paper: str
     place: int | None  # on the agenda
+    reasons: list[str]  # why it is on the agenda
+    reviews: list[tuple[str, str]]  # each a score and its reviewer's name
+    meta_reviews: list[str]  # their scores
+    score_index: float | None
+    decision: str
 
 
 def chaired(tx: Tx, viewer: Viewer) -> dict[str, list[str]]:
@@ -42,12 +47,30 @@ def chaired(tx: Tx, viewer: Viewer) -> dict[str, list[str]]:
 
 def lines(tx: Tx, viewer: Viewer, run: str) -> dict[str, Line]:
     """Returns what a sheet says of each paper, those on the agenda first and the rest by rank."""
-    places = {item.paper: at for at, item in enumerate(agenda.of_run(tx, viewer, run).items, 1)}
-    reviews = defaultdict(list)
-    for review in tx.execute(REVIEWS.rows(run, viewer.screen)):
-        reviews[review.paper].append(review)
-    rows = tx.execute(RANKING.rows(run, viewer.screen))
+    items = {item.paper: item for item in agenda.of_run(tx, viewer, run).items}
+    places, names = {paper: at for at, paper in enumerate(items, 1)}, Names.of(tx, viewer.scope)
+    reviews, metas = defaultdict(list), defaultdict(list)
+    query = REVIEWS.rows(run, viewer.screen)
+    query = query.with_only_columns(*query.selected_columns["paper", "role", "reviewer", "score"])
+    for paper, role, reviewer, score in plain_rows(tx, query):
+        if role == "reviewer":
+            reviews[paper].append((f"{round(score, 1):g}", names.person(reviewer)))
+        else:
+            metas[paper].append(f"{round(score, 1):g}")
+    query = RANKING.rows(run, viewer.screen)
+    columns = query.selected_columns["paper", "reviews", "score_index", "decision"]
+    rows = plain_rows(tx, query.with_only_columns(*columns))
     return {
-        row.paper: Line(row, reviews[row.paper], places.get(row.paper))
-        for row in sorted(rows, key=lambda row: places.get(row.paper, len(places) + 1))
+        paper: Line(
+            paper,
+            places.get(paper),
+            items[paper].reasons if paper in items else [],
+            reviews[paper],
+            metas[paper],
+            index if count else None,
+            decision,
+        )
+        for paper, count, index, decision in sorted(
+            rows, key=lambda row: places.get(row[0], len(places) + 1)
+        )
     }

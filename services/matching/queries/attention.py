@@ -12,7 +12,6 @@ from peerage.shared.domain.deadlines import Calendar
 from peerage.shared.domain.forms import IJCNN
 from peerage.shared.domain.ids import positions
 from peerage.shared.domain.people import PairIds
-from peerage.shared.domain.seats import Seats, State
 from peerage.shared.errors import counted
 from peerage.shared.numerics import disagreement
 from peerage.shared.records.reviews import ScoredReview, ScoredReviews
@@ -30,12 +29,11 @@ class Awaited:
 
     @classmethod
     def of(
-        cls, seats: Seats, state_of: Mapping[PairIds, State], calendar: Calendar, now: datetime
+        cls, owed: Mapping[PairIds, str], sizes: Counter[str], calendar: Calendar, now: datetime
     ) -> "Awaited":
-        sizes = Counter(seat.role for seat in seats.values())
-        owed = [(pair, seats[pair].role) for pair, state in state_of.items() if state == "owed"]
-        lacking, awaited = Counter(role for _, role in owed), cls(Counter(), Counter())
-        for pair, role in owed:
+        """`owed` has each owing seat's role, and `sizes` counts all the seats of each role."""
+        lacking, awaited = Counter(owed.values()), cls(Counter(), Counter())
+        for pair, role in owed.items():
             due = calendar.due(pair, role)
             is_overdue = due < now if due else lacking[role] <= (1 - _MOST_ARE_IN) * sizes[role]
             (awaited.overdue if is_overdue else awaited.coming)[pair[0], role] += 1

@@ -22,6 +22,7 @@ from peerage.shared.domain import duplicates
 from peerage.shared.domain.concerns import Concern
 from peerage.shared.domain.panel_rules import DISTINCT_COAUTHORS
 from peerage.shared.domain.scope import Scope
+from peerage.shared.domain.seats import Seats, without
 from peerage.shared.numerics.arrays import Bools, Floats
 from peerage.shared.records.versions import cached_until_changed
 from peerage.shared.results import concerns, freshness
@@ -50,31 +51,35 @@ class _Option(NamedTuple):
 
 def best_swaps(context: QueryContext, question: BestSwapsQuery) -> BestSwaps:
     """Returns, for each paper, the best swap for the worst of its concerns that has any."""
-    asked = question.run, tuple(question.papers), question.hidden
-    return _best_swaps(context.tx, context.scope, context.blobs, *asked)
+    wanted = tuple((paper, tuple(own)) for paper, own in question.concerns.items())
+    tx, scope, blobs = context.tx, context.scope, context.blobs
+    return _best_swaps(tx, scope, blobs, question.run, wanted, question.hidden)
 
 
 @cached_until_changed(or_until=freshness.records_and_runs)
 def _best_swaps(
-    tx: Tx, scope: Scope, blobs: Blobs, run: str, wanted: tuple[str, ...], hidden: frozenset[str]
+    tx: Tx,
+    scope: Scope,
+    blobs: Blobs,
+    run: str,
+    wanted: tuple[tuple[str, tuple[Concern, ...]], ...],
+    hidden: frozenset[str],
 ) -> BestSwaps:
     base = BaseRun.of_run(tx, scope, blobs, run, {})
     assert base.run
     judged = concerns.judged(tx, scope, base.run.id, hidden)
-    found = concerns.of_run(tx, scope, base.run, hidden)
     papers = base.snapshot.participants.papers
-    asked = [paper for paper in wanted if paper in found and not papers[paper].is_closed]
-    staffed = {member.role for member in base.snapshot.committee}
+    asked = {p: own for p, own in wanted if p in papers and not papers[p].is_closed}
+    held, staffed = without(base.seats, base.lost), set(base.snapshot.participants.roles.values())
     finders = [
-        _SwapFinder(
-            base, judged, role, blend_of(tx, scope, blobs, role, base.settings), asked, hidden
-        )
+        _SwapFinder(base, held, judged, role, blend, list(asked), hidden)
         for role in ROLES
         if role in staffed
+        for blend in [blend_of(tx, scope, blobs, role, base.settings)]
     ]
     swaps = {}
-    for paper in asked:
-        options = (finder.best(paper, each) for each in found[paper] for finder in finders)
+    for paper, own in asked.items():
+        options = (finder.best(paper, concern) for concern in own for finder in finders)
         if swap := next(filter(None, options), None):
             swaps[paper] = swap
     return BestSwaps(by_paper=swaps)
@@ -86,6 +91,7 @@ class _SwapFinder:
     def __init__(
         self,
         base: BaseRun,
+        held: Seats,
         judged: JudgedPanels,
         role: Role,
         blend: Blend,
@@ -94,10 +100,7 @@ class _SwapFinder:
     ) -> None:
         self._base, self._judged, self._role, self._blend = base, judged, role, blend
         self._papers, self._hidden, self._snapshot = papers, hidden, base.snapshot
-        self._formulation = Formulation(base.snapshot, role)
-        self._held = dict(base.seats)
-        for pair in base.lost:
-            del self._held[pair]
+        self._formulation, self._held = Formulation(base.snapshot, role), held
         self._problem = self._formulation.problem(base.settings, kept=self._held).with_hard_rules()
         self._unfilled, _, room = self._problem.remaining(self._problem.kept)
         self._has_room = room > 0
@@ -139,7 +142,8 @@ class _SwapFinder:
             return
         panel = self._panel(paper)
         for name in concern.people or panel:
-            if name in self._formulation.column_of and not self._snapshot.is_firm((paper, name)):
+            is_ours = name in self._formulation.column_of and (paper, name) in self._held
+            if is_ours and not self._snapshot.is_firm((paper, name)):
                 others = [each for each in panel if each != name]
                 if concern.people or not self._keeps_rules(paper, name, others):
                     yield name

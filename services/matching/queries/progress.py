@@ -1,5 +1,6 @@
 """Who owes which reviews, who could step in, and which papers need attention."""
 
+from collections import Counter
 from collections.abc import Collection
 from datetime import UTC, datetime
 
@@ -10,7 +11,7 @@ from peerage.shared.api.progress import OwedReview, PaperInNeed, Progress, Progr
 from peerage.shared.domain.ids import positions
 from peerage.shared.domain.people import PairIds, by_paper
 from peerage.shared.domain.scope import Scope
-from peerage.shared.domain.seats import owed_reviews, states
+from peerage.shared.domain.seats import without
 from peerage.shared.errors import BadInputError
 from peerage.shared.notices import MatchNotice
 from peerage.shared.records import pairs, queries, reviews
@@ -31,30 +32,32 @@ def progress(context: QueryContext, question: ProgressQuery) -> Progress:
     papers, committee = base.snapshot.participants.papers, base.snapshot.participants.committee
     shown = set(papers if question.only is None else question.only) - set(question.hidden)
     open_papers = [p.id for p in papers.values() if p.id in shown and not p.is_closed]
-    seated = frozenset(base.seats).difference(base.lost)
-    is_open = set(open_papers)
-    held = {p: seat for p, seat in base.seats.items() if p[0] in is_open and p not in base.lost}
-    chairs = by_paper(pair for pair, seat in held.items() if seat.role == "area_chair")
-    state_of = states(held, base.lost, base.snapshot.reviewed)
-    owing = owed_reviews(held, state_of, base.snapshot.participants)
+    is_open, valid = set(open_papers), without(base.seats, base.lost)
+    held = without(valid, [pair for pair in valid if pair[0] not in is_open])
+    awaited_of = base.snapshot.owed(held, lost=())
+    owing = {pair for pair, role in awaited_of.items() if role == "reviewer"}
     calendar, now = calendar_of(tx, scope), datetime.now(UTC)
-    awaited = attention.Awaited.of(held, state_of, calendar, now)
+    sizes = Counter(seat.role for seat in held.values())
+    awaited = attention.Awaited.of(awaited_of, sizes, calendar, now)
     late = {reviewer for _, reviewer in owing}
     if question.listed is not None:
         owing &= {(pair.paper, pair.reviewer) for pair in question.listed}
     paper_at, member_at = positions(papers), positions(committee)  # Both are in order.
     owed = sorted(owing, key=lambda pair: (member_at[pair[1]], paper_at[pair[0]]))
-    others = _replacements(context, base, seated, owed, late) if owed else {}
+    others = _replacements(context, base, frozenset(valid), owed, late) if owed else {}
 
     settings = queries.settings(tx, scope, {}).decisions
     reasons = attention.reasons(open_papers, _scored_reviews(tx, scope), awaited, settings)
+    chairs = by_paper(
+        p for p, seat in held.items() if seat.role == "area_chair" and p[0] in reasons
+    )
     may_tell = shown if question.only is not None or question.hidden else {p for p, _ in base.lost}
     gone = sorted(
         pair for pair, why in base.lost.items() if pair[0] in may_tell and why != "withdrawn"
     )
     notices = [MatchNotice.SEATS_LOST(*p, reason=base.lost[p].replace("_", " ")) for p in gone]
     return Progress(
-        seats=sum(seat.role == "reviewer" for seat in held.values()),
+        seats=sizes["reviewer"],
         owed=[
             OwedReview(
                 reviewer=reviewer,

@@ -18,21 +18,24 @@ from peerage.shared.api.expertise import (
     Topics,
     TopicsQuery,
 )
-from peerage.shared.api.panels import ClosestPublications, ClosestPublicationsQuery
+from peerage.shared.api.panels import ClosestPublications, ClosestPublicationsQuery, Publication
 from peerage.shared.domain.ids import positions
+from peerage.shared.domain.people import PairIds
+from peerage.shared.domain.scope import Scope
 from peerage.shared.domain.texts import tfidf, words
 from peerage.shared.domain.texts.words import Counts, Words
 from peerage.shared.numerics.arrays import Floats
 from peerage.shared.records import corpus, queries
 from peerage.shared.records.conflicts import of_papers
 from peerage.shared.records.corpus import Document
-from peerage.shared.records.participants import participants_of
+from peerage.shared.records.participants import PARTICIPANT_KINDS, participants_of
+from peerage.shared.records.versions import cached_until_changed
 from peerage.shared.results import runs, scores
 from peerage.shared.results.inputs import Inputs
 from peerage.shared.results.runs import StoredScores
 from peerage.shared.runtime.rpc import QueryContext
 from peerage.shared.storage import schema
-from peerage.shared.storage.database import Row, rows_in
+from peerage.shared.storage.database import Row, Tx, rows_in
 
 _PUBLICATIONS, _WORDS = 5, 10
 _MOST_PDFS_READ = 300  # for one reply. With more, only titles and abstracts are compared.
@@ -72,27 +75,41 @@ def closest_publications(
     context: QueryContext, question: ClosestPublicationsQuery
 ) -> ClosestPublications:
     """Returns the publication that `explain` would list first, for many pairs at once."""
+    run = scores.in_use(context.tx, context.scope)
+    known = _closest_so_far(context.tx, context.scope, run.id if run else None)
+    if new := [pair for pair in question.pairs if pair not in known]:
+        known |= dict.fromkeys(new) | _closest(context, run, new)
+    found = [(*pair, *closest) for pair in question.pairs if (closest := known[pair])]
+    return ClosestPublications(found=found)
+
+
+@cached_until_changed(*PARTICIPANT_KINDS, "archives")
+def _closest_so_far(_tx: Tx, _scope: Scope, _run: str | None) -> dict[PairIds, Publication | None]:
+    """Returns the answers that still hold, for the caller to add to."""
+    return {}
+
+
+def _closest(
+    context: QueryContext, run: StoredScores | None, wanted: list[PairIds]
+) -> dict[PairIds, Publication]:
     tx, scope = context.tx, context.scope
     query = queries.included_publications(scope).order_by(schema.publications.c.key)
     archives = defaultdict(list)
-    for row in rows_in(tx, query, "reviewer", {reviewer for _, reviewer in question.pairs}):
+    for row in rows_in(tx, query, "reviewer", {reviewer for _, reviewer in wanted}):
         archives[row.reviewer].append((row, Document.of(row)))
     active = participants_of(tx, scope).papers
-    pairs = [
-        (paper, name) for paper, name in question.pairs if paper in active and name in archives
-    ]
+    pairs = [(paper, name) for paper, name in wanted if paper in active and name in archives]
     papers = {paper: Document.of(active[paper]) for paper, _ in pairs}
     published = (document for own in archives.values() for _, document in own)
     documents = list({each.key: each for each in (*papers.values(), *published)}.values())
     if not pairs:
-        return ClosestPublications(found=[])
-    run = scores.in_use(tx, scope)
+        return {}
     vectors = _vectors(context, run, documents) if run else None
     if vectors is None:
         in_full = sum(bool(document.pdf) for document in documents) <= _MOST_PDFS_READ
         texts = (corpus.full_text(tx, scope, d) if in_full else d.text for d in documents)
         counts = words.count_words(texts).counts
-    row_of, found = positions(document.key for document in documents), []
+    row_of, found = positions(document.key for document in documents), {}
     for paper, name in pairs:
         rows = [row_of[papers[paper].key], *(row_of[each.key] for _, each in archives[name])]
         if vectors is None:
@@ -101,8 +118,8 @@ def closest_publications(
             similarity = vectors[rows[1:]] @ vectors[rows[0]]
         closest, _ = archives[name][similarity.argmax()]
         if similarity.max() > 0 and closest.title and papers[paper].text.strip():
-            found.append((paper, name, closest.title, closest.year))
-    return ClosestPublications(found=found)
+            found[paper, name] = closest.title, closest.year
+    return found
 
 
 def topics(context: QueryContext, question: TopicsQuery) -> Topics:

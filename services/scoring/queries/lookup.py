@@ -11,7 +11,7 @@ from peerage.shared.api.resources import Page
 from peerage.shared.domain.affinity import TEXT
 from peerage.shared.errors import BadInputError, listed
 from peerage.shared.records import queries
-from peerage.shared.records.conflicts import conflicts_of
+from peerage.shared.records.conflicts import conflicts_of, of_members, of_papers
 from peerage.shared.records.participants import participants_of
 from peerage.shared.results import runs
 from peerage.shared.runtime.rpc import QueryContext
@@ -26,15 +26,16 @@ def rank(context: QueryContext, question: Ranking) -> Page[RankedPair]:
     Conflicts are left out.
     """
     participants = participants_of(context.tx, context.scope)
-    conflicts = conflicts_of(context.tx, context.scope)
     if question.paper is not None:
         papers = [participants.paper(question.paper).id]
+        conflicts = of_papers(context.tx, context.scope, papers)
         reviewers = [
             name for name, m in participants.committee.items() if question.role in (None, m.role)
         ]
     else:
         papers = [paper for paper in participants.papers if paper not in question.hidden]
         reviewers = [participants.member(question.reviewer or "").id]
+        conflicts = of_members(context.tx, context.scope, reviewers)
     scores, left_out = read(context, question.run, papers, reviewers), conflicts.kept_apart
     ranked = sorted(
         (math.inf if score is None else -score, paper, reviewer)

@@ -20,6 +20,7 @@ from peerage.shared.domain.people import PairIds, by_paper
 from peerage.shared.numerics.arrays import Ints
 
 ByReviewer = dict[str, Evidence]
+Layers = dict[tuple[bool, str], dict[int, ByReviewer]]  # by certainty and trait, then by ground
 
 _NOBODY: ByReviewer = {}
 _OTHER_ENTRY = int(Ground.OTHER_ENTRY)
@@ -52,7 +53,8 @@ class PairMap(Mapping[PairIds, Evidence]):
 
     def among(self, pairs: Collection[PairIds]) -> set[PairIds]:
         """Returns those of some pairs that are in conflict."""
-        return {p for table in self.tables for p in pairs if p[1] in table.get(p[0], _NOBODY)}
+        tables = filter(None, self.tables)
+        return {p for table in tables for p in pairs if p[1] in table.get(p[0], _NOBODY)}
 
     def positions(
         self, row_of: Mapping[str, int], column_of: Mapping[str, int]
@@ -79,12 +81,13 @@ class PairMap(Mapping[PairIds, Evidence]):
         return {paper: sorted(self.of_paper(paper)) for paper in sorted(self.papers())}
 
 
-class SortedCauses:
-    """Causes, as `Conflicts` joins them. They stay the same when a pair is declared or cleared."""
+class JoinedCauses:
+    """The pairs that causes alone make. They stay the same when a pair is declared or cleared."""
 
-    def __init__(self, causes: Iterable[Cause]) -> None:
-        # By certainty and trait, and then by ground.
-        self.layers: dict[tuple[bool, str], dict[int, ByReviewer]] = defaultdict(dict)
+    def __init__(self, traits: Mapping[str, Collection[str]], causes: Iterable[Cause]) -> None:
+        """`traits` is by paper."""
+        self.traits = traits
+        layers: Layers = defaultdict(dict)
         self.suspicions: dict[str, list[Cause]] = defaultdict(list)  # by reviewer
         self.other_entries: dict[str, list[Cause]] = defaultdict(list)  # by the entry that shares
         for cause in causes:
@@ -93,11 +96,13 @@ class SortedCauses:
             if ground == _OTHER_ENTRY:
                 self.other_entries[reviewer].append(cause)
                 continue
-            layer = self.layers[is_certain, trait].setdefault(ground, {})
+            layer = layers[is_certain, trait].setdefault(ground, {})
             if reviewer not in layer or text < layer[reviewer].text:
                 layer[reviewer] = evidence
             if not is_certain:
                 self.suspicions[reviewer].append(cause)
+        self.certain = _joined(traits, layers, is_certain=True)
+        self.suspected = _joined(traits, layers, is_certain=False)
 
 
 class Conflicts:
@@ -105,24 +110,20 @@ class Conflicts:
 
     def __init__(
         self,
-        traits: Mapping[str, Collection[str]],
-        causes: Iterable[Cause] | SortedCauses,
+        joined: JoinedCauses,
         declared: Iterable[Sequence[str]] = (),
         cleared: Clearances | None = None,
         policy: Policy = "avoid",
     ) -> None:
-        """`traits` is by paper. Each of `declared` is a paper, a reviewer and a reason."""
-        self.policy, self._traits, self._cleared = policy, traits, cleared or {}
-        causes = causes if isinstance(causes, SortedCauses) else SortedCauses(causes)
-        self._layers, self._suspicions = causes.layers, causes.suspicions
-        self._other_entries = causes.other_entries
-        self._certain = self._joined(is_certain=True)
-        self._suspected = self._joined(is_certain=False)
+        """Each of `declared` is a paper, a reviewer and a reason."""
+        self.policy, self._traits, self._cleared = policy, joined.traits, cleared or {}
+        self._suspicions, self._other_entries = joined.suspicions, joined.other_entries
+        self._certain, self._suspected = _Table(joined.certain), _Table(joined.suspected)
         reasons: dict[str, Evidence] = {}
         for paper, reviewer, reason in declared:
             if reason not in reasons:
                 reasons[reason] = Evidence(Ground.DECLARED, reason or "declared", is_certain=True)
-            self._certain[paper].setdefault(reviewer, reasons[reason])
+            self._certain.own(paper).setdefault(reviewer, reasons[reason])
         self._share_among_entries()
         self._drop_settled_suspicions()
         self.certain, self.suspected = PairMap(self._certain), PairMap(self._suspected)
@@ -196,18 +197,6 @@ class Conflicts:
     def _papers_by_trait(self) -> dict[str, list[str]]:
         return by_paper((trait, paper) for paper, own in self._traits.items() for trait in own)
 
-    def _joined(self, *, is_certain: bool) -> dict[str, ByReviewer]:
-        table: dict[str, ByReviewer] = defaultdict(dict)
-        for paper, traits in self._traits.items():
-            layers = {
-                (ground, trait): layer
-                for trait in traits
-                for ground, layer in self._layers.get((is_certain, trait), {}).items()
-            }
-            for key in sorted(layers, reverse=True):  # The most direct comes last, and so wins.
-                table[paper] |= layers[key]
-        return table
-
     def _share_among_entries(self) -> None:
         """Gives a person's conflicts to all their entries, and suspects a likely duplicate."""
         same: dict[str, list[Cause]] = defaultdict(list)  # by the entry whose conflicts are shared
@@ -216,24 +205,53 @@ class Conflicts:
             for cause in sorted(own, key=lambda cause: cause.trait):
                 (same if cause.evidence.is_certain else alike)[cause.trait].append(cause)
         for table in (self._certain, self._suspected):
-            for found in table.values():
+            for paper, found in table.items() if same else ():
                 for entry in _among(same, found):
                     for cause in same[entry]:
-                        found.setdefault(cause.reviewer, found[entry])
-        for paper, found in self._certain.items():
+                        table.own(paper).setdefault(cause.reviewer, found[entry])
+        for paper, found in self._certain.items() if alike else ():
             for entry in _among(alike, found):
                 for cause in alike[entry]:
-                    self._suspected[paper].setdefault(cause.reviewer, cause.evidence)
+                    self._suspected.own(paper).setdefault(cause.reviewer, cause.evidence)
 
     def _drop_settled_suspicions(self) -> None:
         for (paper, reviewer), texts in self._cleared.items():
             if self._suspected.get(paper, _NOBODY).get(reviewer):
-                del self._suspected[paper][reviewer]
+                del self._suspected.own(paper)[reviewer]
                 if new := [e for e in self.suspicions(paper, reviewer) if not e.is_among(texts)]:
                     self._suspected[paper][reviewer] = new[0]
         for paper, suspected in self._suspected.items():
             for reviewer in suspected.keys() & self._certain.get(paper, _NOBODY).keys():
-                del suspected[reviewer]
+                del self._suspected.own(paper)[reviewer]
+
+
+class _Table(dict[str, ByReviewer]):
+    """Evidence by paper. It shares each paper's evidence with a cached table until that changes."""
+
+    def __init__(self, shared: Mapping[str, ByReviewer]) -> None:
+        super().__init__(shared)
+        self._shared = shared
+
+    def own(self, paper: str) -> ByReviewer:
+        """Returns a paper's evidence, to be changed."""
+        if (found := self.get(paper)) is self._shared.get(paper):
+            self[paper] = dict(found or ())
+        return self[paper]
+
+
+def _joined(
+    traits: Mapping[str, Collection[str]], layers: Layers, *, is_certain: bool
+) -> dict[str, ByReviewer]:
+    table: dict[str, ByReviewer] = defaultdict(dict)
+    for paper, own in traits.items():
+        matching = {
+            (ground, trait): layer
+            for trait in own
+            for ground, layer in layers.get((is_certain, trait), {}).items()
+        }
+        for key in sorted(matching, reverse=True):  # The most direct comes last, and so wins.
+            table[paper] |= matching[key]
+    return table
 
 
 def _among(entries: Mapping[str, object], found: ByReviewer) -> Collection[str]:

@@ -7,7 +7,7 @@ import pytest
 import sqlalchemy as sa
 
 from peerage.shared.domain.conflicts import detection
-from peerage.shared.domain.conflicts.pairs import Conflicts
+from peerage.shared.domain.conflicts.pairs import Conflicts, JoinedCauses
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import DeploymentError
 from peerage.shared.records import (
@@ -142,7 +142,9 @@ def from_scratch(tx, scope):
     detection_inputs.add_archives(tx, scope, records, MEMBER_IDS)
     found = detection.find(records)
     declared = [row[1:] for row in tx.execute(queries.pairs(scope, schema.conflicts))]
-    return Conflicts(found.traits, found.causes, declared, conflicts.clearances_of(tx, scope))
+    return Conflicts(
+        JoinedCauses(found.traits, found.causes), declared, conflicts.clearances_of(tx, scope)
+    )
 
 
 def require_current(tx, scope, member):

@@ -36,7 +36,13 @@ from peerage.shared.api.assignments import (
 from peerage.shared.api.edits import Edit, Undo
 from peerage.shared.api.records import Decline
 from peerage.shared.domain.scope import Scope
-from peerage.shared.errors import BadInputError, NotCurrentError, NotFoundError, counted
+from peerage.shared.errors import (
+    BadInputError,
+    NotCurrentError,
+    NotFoundError,
+    UnavailableError,
+    counted,
+)
 from peerage.shared.records.conflicts import of_papers
 from peerage.shared.records.kinds import DECLINES, PAPERS
 from peerage.shared.records.participants import participants_of
@@ -67,7 +73,7 @@ class Shortlist(NamedTuple):
     open_seats: int
     candidates: list[tuple[Candidate, list[str]]]
     estimated_seats: list[str]  # the panel's members whose text score is estimated
-    error: str = ""  # why the person whose name was typed is not listed
+    error: str = ""  # why the person whose name was typed is not listed, or why nobody is
 
 
 def ask_for_shortlist(
@@ -93,7 +99,10 @@ def ask_for_shortlist(
     )
 
     def wait() -> Shortlist:
-        found = reply.result()
+        try:
+            found = reply.result()
+        except UnavailableError as outage:  # The rest of the paper's page needs no worker.
+            return Shortlist(0, [], [], str(outage))
         with page.read() as tx:
             found = screened.candidates(tx, viewer.scope, CURRENT, found, viewer.screen)
         # A suspected conflict would hint at the authors to an area chair.

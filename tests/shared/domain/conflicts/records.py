@@ -2,7 +2,7 @@
 
 from peerage.shared.domain.conflicts.collaboration import Authorship
 from peerage.shared.domain.conflicts.detection import Records, find
-from peerage.shared.domain.conflicts.pairs import Conflicts
+from peerage.shared.domain.conflicts.pairs import Conflicts, JoinedCauses
 from peerage.shared.domain.people import Member, Paper
 
 
@@ -36,7 +36,7 @@ def records_of(papers, members, authorships=(), cleared=(), **more):
 
 def joined(records, declared=(), cleared=()):
     found = find(records)
-    return Conflicts(found.traits, found.causes, declared, dict.fromkeys(cleared))
+    return Conflicts(JoinedCauses(found.traits, found.causes), declared, dict.fromkeys(cleared))
 
 
 def conflicts_of(papers, members, declared=(), cleared=(), **more):
