@@ -8,7 +8,7 @@ from typing import Any, get_args
 from pydantic import BaseModel, Field
 
 from peerage.shared.errors import listed, shown
-from peerage.shared.notices import WORDINGS, Action, Notice, Severity, grouped
+from peerage.shared.notices import LARGEST_GROUP, WORDINGS, Action, Notice, Severity, grouped
 
 # How many items a message names. A chair has to act on every item that is held back.
 MOST_NAMED = {"held_back": 1000, "warning": 20, "info": 10}
@@ -32,6 +32,7 @@ class NoticeGroup(BaseModel):
     message: str = Field(description="The heading, the first items and the advice.")
     heading: str
     items: list[NoticeItem]
+    has_more: bool = Field(False, description="Whether `items` has only the first 2,000.")
     advice: str
     actions: list[Action] = Field(description="What mends it.")
     acknowledged: bool
@@ -66,7 +67,9 @@ def _group(
     items = [item for notice in notices if (item := _item(notice, labels)).text]
     texts = [item.text for item in items]
     separator = "; " if any(", " in text or ": " in text for text in texts) else ", "
-    named = listed(texts, MOST_NAMED[wording.severity], separator)
+    most, has_more = MOST_NAMED[wording.severity], count > len(texts) == LARGEST_GROUP
+    named = listed(texts[:most] if has_more else texts, most, separator)
+    named += " and many more" if has_more else ""
     content = "\n".join([heading, *sorted(texts)])
     identity = f"{code}-{hashlib.sha256(content.encode()).hexdigest()[:12]}"
     hidden = acknowledged.get(identity)
@@ -79,6 +82,7 @@ def _group(
         message=heading + (named and f": {named}") + (advice and f". {advice}"),
         heading=heading,
         items=items,
+        has_more=has_more,
         advice=advice,
         actions=[wording.action] if wording.action else [],
         acknowledged=is_acknowledged and wording.severity != "held_back",

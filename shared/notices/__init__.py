@@ -31,7 +31,7 @@ WORDINGS: dict[str, Wording] = {
     for member in codes
 }
 
-_LARGEST_GROUP = 2000
+LARGEST_GROUP = 2000
 
 
 def grouped(notices: Iterable[Notice]) -> list[list[Notice]]:
@@ -44,7 +44,7 @@ def grouped(notices: Iterable[Notice]) -> list[list[Notice]]:
     for notice in notices:
         wording = WORDINGS[notice.code]
         group = groups[notice.code, *map(notice.values.get, wording.common_fields)]
-        if len(group) < _LARGEST_GROUP or wording.severity == "held_back":
+        if len(group) < LARGEST_GROUP or wording.severity == "held_back":
             group.append(notice)
         else:
             group[-1] = replace(group[-1], count=group[-1].count + notice.count)
@@ -52,6 +52,7 @@ def grouped(notices: Iterable[Notice]) -> list[list[Notice]]:
 
 
 __all__ = [
+    "LARGEST_GROUP",
     "WORDINGS",
     "Action",
     "CheckNotice",

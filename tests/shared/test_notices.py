@@ -75,6 +75,9 @@ def test_a_huge_group_keeps_its_count_and_what_is_held_back_stays_whole():
     kinds = MatchNotice.UNDER_MINIMUM_SCORE, ExportNotice.DECISIONS_OUT_OF_DATE
     cut, whole = grouped(kind(paper) for kind in kinds for paper in papers)
     assert (len(cut), sum(notice.count for notice in cut), len(whole)) == (2000, 2500, 2500)
+    told = {group.has_more: group.message for group in worded([*cut, *whole]).notices}
+    assert "paper 20 and many more" in told[True]
+    assert "paper 1000 and 1,500 more" in told[False]
 
 
 @pytest.mark.parametrize("text", ["{count}", "{0.__class__}", "a|b", "%s"])

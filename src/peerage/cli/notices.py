@@ -21,7 +21,8 @@ class NoticePrinter:
                 group.acknowledged or group.id in self.acknowledged or group.id in self.printed
             ):
                 self.printed[group.id] = group
-                more = f". {NOTICES} lists all" if _is_cut_short(group) else ""
+                extent = f"the first {len(group.items):,}" if group.has_more else "all"
+                more = f". {NOTICES} lists {extent}" if _is_cut_short(group) else ""
                 say_warnings([group.message + more], _LABELS[group.severity])
 
     def acknowledge(self) -> list[str]:
