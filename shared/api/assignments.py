@@ -255,6 +255,8 @@ class SwapVerdict(BaseModel):
 class SwapCheck(Swaps, ServiceQuery[SwapVerdict]):
     service: ClassVar = "matching"
 
+    hidden: frozenset[str] = frozenset()  # the papers whose seats must not bear on the answer
+
 
 class EarlierPair(Pair):
     """A pair from an assignment that this server has not stored."""
@@ -352,6 +354,7 @@ class CandidatesQuery(ServiceQuery[Candidates]):
     limit: int = 10
     under: list[Id] | None = None  # If given, offer only the area chairs under these seniors.
     only: Id | None = None  # If given, return only this member, with every rule they would break.
+    hidden: frozenset[str] = frozenset()  # the papers whose seats must not bear on the answer
 
 
 class Audit(Record):

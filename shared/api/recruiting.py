@@ -137,6 +137,8 @@ class Forecast(RoleForecast):
 class ForecastQuery(ServiceQuery[Forecast]):
     service = "matching"
 
+    hidden: frozenset[str] = frozenset()  # These papers count with the usual number of reviewers.
+
 
 class Gap(BaseModel):
     """Papers on one topic, for which the committee has too few members who fit."""

@@ -1,7 +1,7 @@
 """What the words for a paper's status and decision mean, and which decisions may be exported."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Final, Literal
 
 from peerage.shared.domain.names import fold
@@ -17,6 +17,7 @@ _OUT = r"withdr[ae]w|delete|retract|cancel|desk ?rej|(?:early ?)?reject"
 _NOT = r"\b(?:not|non|never|no longer|un) ?(?:yet |been |to be )*"
 _FIRST_PHASE = r"(?:(?:phase|round|stage) ?(?:1|i|one)\b|first (?:phase|round|stage))"
 _REJECTION = r"reject|declin|not accept"
+_NOT_DECIDED = r"awaiting|pending|undecided|no decision|under review|unspecified"
 # The first pattern that matches a status gives its meaning. None means that the chair must say.
 _MEANINGS: dict[str, PaperStatus | None] = {
     rf"{_NOT}(?:{_OUT})": ACTIVE,
@@ -58,6 +59,28 @@ def verdict_of(decision: str) -> bool | None:
     if re.search(_REJECTION, decision, re.IGNORECASE):
         return False
     return True if re.search(r"accept|poster|\boral|spotlight", decision, re.IGNORECASE) else None
+
+
+def is_same_decision(
+    on_platform: str,
+    decision: str,
+    tier: str | None,
+    tiers: Iterable[str],
+    names: Mapping[str, str],
+) -> bool:
+    """Returns whether a platform's name for a decision can mean this decision and tier.
+
+    `names` has the platform's name of each decision and tier, as far as the chair has given it.
+    """
+    if fold(on_platform) == fold(names.get(tier or "") or names.get(decision, "")):
+        return True
+    if (accepts := verdict_of(on_platform)) is None:
+        return bool(re.search(_NOT_DECIDED, on_platform, re.IGNORECASE))
+    said = fold(on_platform)
+    named = {
+        t for t in tiers if said == fold(names.get(t, "")) or fold(t.replace("_", " ")) in said
+    }
+    return decision == ("accept" if accepts else "reject") and (not named or tier in named)
 
 
 def why_held_back(

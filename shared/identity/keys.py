@@ -101,9 +101,18 @@ def find(tx: Tx, secret: str) -> Caller | None:
 
 def person_behind(tx: Tx, job: str) -> str:
     """Returns the address of the account that started a job, directly or through its key."""
+    return tx.scalar(sa.select(accounts.c.email).where(_is_behind(job))) or ""
+
+
+def is_by_organizer(tx: Tx, job: str) -> bool:
+    """Returns whether an organizer started a job, directly or through their key."""
+    return bool(tx.scalar(sa.select(accounts.c.organizer).where(_is_behind(job))))
+
+
+def _is_behind(job: str) -> sa.ColumnElement[bool]:
     caller = sa.select(jobs.c.requested_by).filter_by(id=job).scalar_subquery()
     owner = sa.select(api_keys.c.owner_id).where(api_keys.c.id == caller).scalar_subquery()
-    return tx.scalar(sa.select(accounts.c.email).where(accounts.c.id.in_([caller, owner]))) or ""
+    return accounts.c.id.in_([caller, owner])
 
 
 def revoke(tx: Tx, secret: str) -> bool:

@@ -35,6 +35,18 @@ class LetterNotice(Code):
         advice="Decide each, and draft again",
         action="override",
     )
+    PLATFORM_DECIDED_OTHERWISE = held_back(
+        "{count:paper gets|papers get} no letter, as the platform has the opposite decision",
+        "paper {paper} is {name!r} there",
+        "Accept or reject each yourself, and draft again",
+        "override",
+    )
+    DECISIONS_REVERSED = warning(
+        "The letters reverse {count:decision} that the authors have been told",
+        "paper {paper} from {old} to {new}",
+        "To keep a decision as it was, make it yourself, and draft again",
+        "override",
+    )
     DECISIONS_IN_DOUBT = warning(
         "The letters tell of {count:paper|papers} in some doubt, which no chair has decided",
         advice="Hold the meeting first, unless their rank is to decide",

@@ -38,6 +38,7 @@ _LEASE_SECONDS = 10 * mail.TIMEOUT_SECONDS  # longer than all the steps of a del
 _NO_SERVER = "The mail server takes no letters: "
 _OUT_OF_DATE = "What it says has changed since it was drafted"
 _SECOND_COPY = "Another letter has gone to this address since it was drafted"
+_INTERRUPTED = "Sending stopped, as the results behind it went out of date"
 _BROKEN_OFF = "peerage stopped while it was being sent"
 
 
@@ -120,11 +121,32 @@ def release(
         _move(tx, [name for name, own in reasons.items() if own == reason], "outdated", reason)
 
 
-def stop(tx: Tx, mailing: str) -> None:
+def stop(tx: Tx, mailing: str, why: str = "") -> None:
     """Makes a mailing's queued letters drafts again."""
     _lock(tx)
     queued = letters.update().filter_by(run_id=mailing, state="queued")
-    tx.execute(queued.values(state="draft", outcome="", changed_at=now()))
+    tx.execute(queued.values(state="draft", outcome=why, changed_at=now()))
+
+
+def interrupt(tx: Tx, claimed: Row) -> None:
+    """Makes a claimed letter and the rest of its mailing drafts again, as their run is stale."""
+    _move(tx, [claimed.id], "draft", _INTERRUPTED)
+    stop(tx, claimed.run_id, _INTERRUPTED)
+
+
+def count_unsent(tx: Tx, mailing: str) -> int:
+    """Counts the letters that were interrupted, were refused or may not have arrived."""
+    is_unsent = letters.c.state.in_(("failed", "unsure")) | (letters.c.outcome == _INTERRUPTED)
+    query = sa.select(sa.func.count()).select_from(letters).filter_by(run_id=mailing)
+    return tx.execute(query.where(is_unsent)).scalar_one()
+
+
+def version(tx: Tx, scope: Scope) -> object:
+    """Returns a value that changes whenever `sent` does."""
+    query = _of_conference(scope, "id").where(letters.c.state.in_(_GONE))
+    return tuple(
+        tx.execute(query.with_only_columns(sa.func.count(), sa.func.max(letters.c.id))).one()
+    )
 
 
 def states(tx: Tx, mailing: str) -> dict[str, int]:

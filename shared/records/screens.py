@@ -13,8 +13,9 @@ import sqlalchemy as sa
 from peerage.shared.domain.addresses import mailbox
 from peerage.shared.domain.conflicts.evidence import Evidence
 from peerage.shared.domain.names import fold
-from peerage.shared.domain.people import Member, by_paper
+from peerage.shared.domain.people import Member, Paper, by_paper
 from peerage.shared.domain.scope import Scope
+from peerage.shared.domain.statuses import ACTIVE, EARLY_REJECTED
 from peerage.shared.errors import BadInputError, ForbiddenError, counted, shown
 from peerage.shared.records import conflicts, queries
 from peerage.shared.records.batch import RecordBatch
@@ -70,6 +71,31 @@ class Screen:
         ]
         inner = query.order_by(None).with_only_columns(*columns).subquery()
         return sa.select(inner).order_by(inner.c[renumbered[0]])
+
+    def papers(self, query: Query) -> Query:
+        """Blanks what a query of papers tells of a hidden paper's reviewing and decision."""
+        if not self:
+            return query
+        own = query.selected_columns
+        is_hidden = own.id.in_(sorted(self.hidden))
+        blanked = {
+            "status": sa.case(
+                (is_hidden & (own.status == EARLY_REJECTED), ACTIVE), else_=own.status
+            ),
+            "decided_as": sa.case((is_hidden, ""), else_=own.decided_as),
+            "reviewers_needed": sa.case((~is_hidden, own.reviewers_needed)),
+        }
+        return query.with_only_columns(
+            *(blanked.get(name, c).label(name) for name, c in own.items())
+        )
+
+    def paper(self, paper: Paper) -> Paper:
+        """Does what `papers` does, to one paper."""
+        if paper.id not in self.hidden:
+            return paper
+        return paper._replace(
+            status=ACTIVE if paper.is_closed else paper.status, reviewers_needed=None
+        )
 
 
 def screen_of(tx: Tx, scope: Scope, address: str) -> Screen:

@@ -146,3 +146,27 @@ def test_the_chairs_template_is_used_and_a_mistake_in_it_drafts_nothing(office):
     use("{% for paper in papers %}{{ paper.authors }}{% endfor %}")
     with pytest.raises(BadInputError, match="authors"):
         office.draft("assignment")
+
+
+def test_only_a_chairs_own_decision_is_mailed_against_the_platforms(office):
+    opposite = [{"id": "p0", "decided_as": "Reject"}, {"id": "p2", "decided_as": "Accept (Oral)"}]
+    office.client.save(office.id, "papers", opposite)
+    office.decide()
+    mailing = office.draft("decision")
+    assert [letter.facts for letter in office.letters(mailing).values()] == [{"p1": "reject"}]
+    [held] = (group for group in mailing.notices if group.code == "platform_decided_otherwise")
+    assert [item.papers for item in held.items] == [["p0"], ["p2"]]
+    office.client.override(office.id, "p2", "reject", note="Agreed", author="PC").wait()
+    assert office.drafts("decision")["cy@k.example"].facts == {"p2": "reject"}
+
+
+def test_a_correction_names_what_it_reverses_and_no_paper_that_it_leaves_alone(office):
+    office.decide("paper,reviewer,score\np0,r0,9\np1,r2,5\np2,r4,2\n")  # All are in doubt.
+    office.send(office.draft("decision"))
+    office.client.override(office.id, "p1", "accept", note="Agreed", author="PC").wait()
+    told = {g.code: [item.text for item in g.items] for g in office.draft("decision").notices}
+    assert told["decisions_reversed"] == [
+        "paper p0 from accept to reject",
+        "paper p1 from reject to accept",
+    ]
+    assert told["decisions_in_doubt"] == ["paper p0"]

@@ -76,6 +76,21 @@ def test_letters_wait_for_a_server_that_is_down_and_are_checked_again_then(tmp_p
         assert mailbox.recipients == mail.COMMITTEE[1:]
 
 
+def test_decisions_that_go_out_of_date_for_a_moment_cost_no_letter(tmp_path):
+    port = free_port()
+    settings = {"smtp_url": f"smtp://{LOOPBACK}:{port}", "mail_retry_seconds": 0.2}
+    with stacks.embedded(tmp_path, **settings) as stack, stack.client() as client:
+        office = Office(client, {})
+        office.decide()
+        mailing = office.draft("decision")
+        client.send_letters(mailing)
+        client.save(office.id, "papers", [{"id": "p2", "status": "early_rejected"}])
+        assert office.outcome(mailing) == {"draft": 3}
+        client.save(office.id, "papers", [{"id": "p2", "status": "active"}])
+        with mail.server(port=port):
+            assert office.send(mailing) == {"sent": 3}
+
+
 def test_a_crash_sends_nothing_twice_and_marks_the_letter_in_flight(office, stack, mailbox):
     mailbox.stalls_at = "r2@u2.example"
     mailing, gateway = office.draft("assignment"), stack.daemons["gateway"]

@@ -11,6 +11,7 @@ from peerage.shared.api.settings import DecisionSettings
 from peerage.shared.domain.ids import positions
 from peerage.shared.notices import DecisionNotice, Notice
 from peerage.shared.numerics import disagreement, score_index
+from peerage.shared.numerics.arrays import Bools
 
 _NEAR_EVEN = 0.15
 
@@ -22,7 +23,6 @@ def discussion_reasons(
     reviews, metas = snapshot.reviews.arrays, snapshot.metas.arrays
     reviewed = reviews.counts > 0
     too_few = reviewed & (reviews.counts < settings.min_reviews)
-    lowest_meta = (outcome.merits.score_index == 0) & (score_index.normalised(reviews.means()) > 0)
     chances = outcome.uncertainty.accept_probability
     of_reviews = {
         "its chance of acceptance is near even": np.abs(chances - 0.5) <= _NEAR_EVEN,
@@ -35,7 +35,9 @@ def discussion_reasons(
             settings.disagreement,
             snapshot.step,
         ),
-        "has an index of 0 only because its meta-review is the lowest": lowest_meta,
+        "has an index of 0 only because its meta-review is the lowest": _sunk_by_meta_review(
+            snapshot, outcome
+        ),
     }
     by_paper: list[list[str]] = [[] for _ in snapshot.papers]
     row_of = positions(paper.id for paper in snapshot.papers)
@@ -49,6 +51,19 @@ def discussion_reasons(
         for at in np.flatnonzero(papers).tolist():
             by_paper[at].append(reason)
     return by_paper
+
+
+def _sunk_by_meta_review(snapshot: DecisionsSnapshot, outcome: DecisionResult) -> Bools:
+    """Marks the papers that have an index of 0, although their reviews are not the worst.
+
+    Where meta-reviews only accept or reject, that holds for every paper that they reject. So such a
+    paper is marked only if another has a place with reviews that are no better.
+    """
+    by_reviews = score_index.normalised(outcome.merits.review_means)
+    weakest = by_reviews[outcome.rankings.without_chair.accepted].min(initial=100)
+    is_rejected = np.array([paper.id in snapshot.rejected for paper in snapshot.papers])
+    is_sunk = (outcome.merits.score_index == 0) & (by_reviews > 0)
+    return np.asarray(is_sunk & (~is_rejected | (by_reviews >= weakest)))
 
 
 def notices(snapshot: DecisionsSnapshot, outcome: DecisionResult) -> Iterator[Notice]:

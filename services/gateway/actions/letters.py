@@ -28,7 +28,7 @@ def send(context: ActionContext, scope: Scope, run: str, how: Sending) -> Mailin
         for name in how.letters:
             mailings.letter(tx, mailing, name)
         letters.require_fresh(letters.occasion_of(tx, scope, context.blobs, mailing.id))
-        bases = letters.bases_today(tx, scope, context.blobs, mailing.id)
+        bases = letters.bases_today(tx, scope, context.blobs, mailing.id) or {}
         outbox.release(tx, scope, mailing.id, bases, set(how.letters), by_hand=how.by_hand)
         context.audit(tx, scope.conference)
         return mailings.status(tx, context.backend.config, mailing)

@@ -59,14 +59,17 @@ def _claim(tx: Tx, backend: Backend) -> tuple[Row, Letter] | str:
     """Claims the next letter, and returns it as it is to be sent, or else why there is none."""
     if (row := outbox.claim(tx)) is None:
         return "wait"
-    is_current = not row.run_id or _bases(tx, backend, row).get(row.email) == row.basis
-    if is_current and (letter := letter_links.with_link(tx, row)):
+    bases = _bases(tx, backend, row) if row.run_id else {row.email: row.basis}
+    if bases is None:
+        outbox.interrupt(tx, row)
+        return "withheld"
+    if bases.get(row.email) == row.basis and (letter := letter_links.with_link(tx, row)):
         return row, letter
     outbox.withhold(tx, row)
     return "withheld"
 
 
-def _bases(tx: Tx, backend: Backend, letter: Row) -> dict[str, str]:
+def _bases(tx: Tx, backend: Backend, letter: Row) -> dict[str, str] | None:
     scope = Scope(letter.organisation_id, letter.conference_id)
     return letters.bases_today(tx, scope, backend.blobs(scope.organisation), letter.run_id)
 

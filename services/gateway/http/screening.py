@@ -14,9 +14,9 @@ from peerage.shared.records.screens import Screen
 ONLY_READS = {"x-only-reads": True}  # for a POST that changes nothing
 
 # These routes reveal nothing of any paper's reviewers, scores, reviews or decision.
-_HARMLESS = {"get_conference", "get_doubts", "show_papers", "suggest_topics", "show_ratings"}
+_HARMLESS = {"get_conference", "get_doubts", "suggest_topics", "show_ratings"}
 _HARMLESS |= {"show_settings", "show_rules", "download_template"}
-_HARMLESS |= {"get_forecast", "download_invitees"}
+_HARMLESS |= {"download_invitees"}
 # These routes concern only the paper in their path, which `admit` checks.
 _OF_ONE_PAPER = {"explain_score", "rank_reviewers", "show_why", "suggest_candidates"}
 # These routes read through `finding_views.visible`, which applies the screen of each conference.

@@ -57,7 +57,17 @@ def ready_drafts(tx: Tx, viewer: Viewer, mailing: StoredMailing) -> list[Row]:
     scope, blobs = viewer.scope, viewer.blobs
     letters.require_fresh(letters.occasion_of(tx, scope, blobs, mailing.id))
     drafts = tx.execute(outbox.of_mailing(mailing.id).filter_by(state="draft")).all()
-    return outbox.sort_out(tx, scope, drafts, letters.bases_today(tx, scope, blobs, mailing.id))[0]
+    bases = letters.bases_today(tx, scope, blobs, mailing.id) or {}
+    return outbox.sort_out(tx, scope, drafts, bases)[0]
+
+
+def unsent(tx: Tx, viewer: Viewer) -> dict[str, int]:
+    """Counts the released letters that did not go, in the latest mailing of each kind."""
+    latest = {}
+    for mailing in reversed(runs.MAILING.all(tx, viewer.scope.conference)):
+        if screened.covers_no_hidden_paper(mailing, viewer.screen):
+            latest[mailing.summary.kind] = mailing.id
+    return {name: count for name in latest.values() if (count := outbox.count_unsent(tx, name))}
 
 
 def last_test_copy(tx: Tx, viewer: Viewer, address: str) -> Letter | None:

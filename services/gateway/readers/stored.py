@@ -8,6 +8,7 @@ from peerage.shared.domain.scales import CONSOLE
 from peerage.shared.domain.scope import Scope
 from peerage.shared.records import corpus, kinds, queries
 from peerage.shared.records.kinds import RecordKind
+from peerage.shared.records.screens import Screen
 from peerage.shared.storage import schema
 from peerage.shared.storage.database import Query, Row, Tx
 
@@ -24,6 +25,12 @@ def select(scope: Scope, kind: RecordKind, /, **match: str | None) -> Query:
         query = queries.pairs(scope, kind.table)
     columns = query.selected_columns
     return query.where(*(columns[name] == v for name, v in match.items() if v is not None))
+
+
+def visible(screen: Screen, scope: Scope, kind: RecordKind, /, **match: str | None) -> Query:
+    """Selects the same as `select`, as far as it is not hidden."""
+    query = select(scope, kind, **match)
+    return screen.papers(query) if kind is kinds.PAPERS else screen.rows(query)
 
 
 def of_paper(tx: Tx, scope: Scope, kind: RecordKind, paper: str) -> dict[str, Row]:

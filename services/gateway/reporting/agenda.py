@@ -3,14 +3,16 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+import sqlalchemy as sa
+
 from peerage.services.gateway.reporting.decision_tables import RANKING
 from peerage.services.gateway.reporting.viewer import Viewer
-from peerage.shared.domain.statuses import verdict_of
+from peerage.shared.domain.ids import natural_key
+from peerage.shared.domain.statuses import TAKING_PART, is_same_decision, verdict_of
 from peerage.shared.files.spreadsheets import csv_chunks
 from peerage.shared.records import queries
 from peerage.shared.records.participants import participants_of
-from peerage.shared.results import layers
-from peerage.shared.storage import schema
+from peerage.shared.results import layers, runs
 from peerage.shared.storage.database import Row, Tx
 
 _DOUBTFUL = 0.2  # From this chance of a wrong decision, a paper needs no other reason.
@@ -38,10 +40,10 @@ class Difference(NamedTuple):
     paper: str
     title: str
     on_platform: str
-    decision: str
+    decision: str  # or the status of a paper that takes no part
     tier: str | None
-    score_index: float
-    rank: int
+    score_index: float | None
+    rank: int | None
 
 
 def of_run(tx: Tx, viewer: Viewer, run: str) -> Agenda:
@@ -71,18 +73,24 @@ def _item(row: Row, title: str) -> Item:
 
 
 def differences(tx: Tx, viewer: Viewer, run: str) -> list[Difference]:
-    """Returns the papers that the platform has accepted or rejected, and this run has not."""
-    listed = queries.papers(viewer.scope).where(schema.papers.c.decided_as != "")
-    listed = listed.with_only_columns(*schema.papers.c["id", "title", "decided_as"])
-    if not (theirs := {paper.id: paper for paper in tx.execute(listed)}):
+    """Returns the papers whose decision on the platform is not this run's, or may not be."""
+    listed = viewer.screen.papers(queries.papers(viewer.scope)).subquery().c
+    listed_rows = sa.select(*listed["id", "title", "status", "decided_as"])
+    theirs = {p.id: p for p in tx.execute(listed_rows.where(listed.decided_as != ""))}
+    if not theirs:
         return []
-    return [
-        Difference(
-            r.paper, paper.title, paper.decided_as, r.decision, r.tier, r.score_index, r.rank
-        )
+    names = queries.settings(tx, viewer.scope, {}).export.decision_names
+    tiers = runs.by_id(tx, run).summary.tiers
+    found = [
+        Difference(p.id, p.title, p.decided_as, r.decision, r.tier, r.score_index, r.rank)
         for r in tx.execute(RANKING.rows(run, viewer.screen))
-        if (paper := theirs.get(r.paper)) and (accepts := verdict_of(paper.decided_as)) is not None
-        if r.decision != ("accept" if accepts else "reject")
+        if (p := theirs.get(r.paper)) and p.status in TAKING_PART
+        if not is_same_decision(p.decided_as, r.decision, r.tier, tiers, names)
+    ]
+    return found + [
+        Difference(p.id, p.title, p.decided_as, p.status, None, None, None)
+        for p in sorted(theirs.values(), key=lambda p: natural_key(p.id))
+        if p.status not in TAKING_PART and verdict_of(p.decided_as)
     ]
 
 

@@ -13,13 +13,11 @@ from pydantic import BaseModel
 from peerage.services.gateway.reporting.decision_tables import RANKING
 from peerage.shared.api.assignments import (
     AssignmentSummary,
-    Breach,
     Candidates,
     Change,
     OpenSeats,
     Shortage,
     Swaps,
-    SwapVerdict,
     TrialSummary,
 )
 from peerage.shared.api.decisions import DecisionsSummary, StoredOverride, Variances
@@ -140,17 +138,6 @@ def problem(job: Row, screen: Screen) -> Problem:
     return error.model_copy(update={"detail": detail, "errors": faults})
 
 
-def verdict(whole: SwapVerdict, screen: Screen) -> SwapVerdict:
-    def shown(breach: Breach) -> Breach:
-        if screen.hidden.isdisjoint(breach.papers):
-            return breach
-        return Breach(
-            rule=breach.rule, message=f"it would break {breach.rule}", papers=[], reviewers=[]
-        )
-
-    return whole.model_copy(update={"breaches": [shown(breach) for breach in whole.breaches]})
-
-
 def ring_closers(tx: Tx, scope: Scope, run: str, screen: Screen) -> set[str]:
     """Returns the authors for whom a hidden panel decides whether they close a forbidden ring.
 
@@ -180,19 +167,9 @@ def require_no_ring_closers(tx: Tx, scope: Scope, swaps: Swaps, screen: Screen) 
 
 
 def candidates(tx: Tx, scope: Scope, run: str, whole: Candidates, screen: Screen) -> Candidates:
-    """Returns the candidates who break no rule, with loads that leave out the hidden papers."""
-    if not screen:
-        return whole
-    pairs = runs.rows(Kind.ASSIGNMENT, assignments.usable(tx, scope.conference, run).id)
+    """Returns the candidates without those who could close a ring through a hidden paper."""
     closers = ring_closers(tx, scope, run, screen)
-    hidden = pairs.where(pairs.selected_columns.paper.in_(sorted(screen.hidden)))
-    hidden_load = Counter(row.reviewer for row in tx.execute(hidden))
-    items = [
-        each.model_copy(update={"load": max(each.load - hidden_load[each.reviewer], 0)})
-        for each in whole.items
-        if not each.breaks and each.reviewer not in closers
-    ]
-    return whole.model_copy(update={"items": items})
+    return _with(whole, items=[each for each in whole.items if each.reviewer not in closers])
 
 
 def _assignment(tx: Tx, run: StoredAssignment, screen: Screen) -> AssignmentSummary:

@@ -124,7 +124,7 @@ def _add_routes(resource: _Resource) -> None:
         screen: ScreenDep,
         paging: PagingDep,
     ) -> Page[Any]:
-        query = screen.rows(stored.select(scope, kind, **match))
+        query = stored.visible(screen, scope, kind, **match)
         return paging.of_model(query, resource.keys, resource.shown_as.model_construct)
 
     @router.get(item_path, name=f"get_from_{name}", response_model=shown)
@@ -136,7 +136,7 @@ def _add_routes(resource: _Resource) -> None:
     ) -> BaseModel:
         screen.require_open(key.get("paper"))
         with backend.database.read() as tx:
-            row = tx.execute(stored.select(scope, kind, **key)).first()
+            row = tx.execute(stored.visible(screen, scope, kind, **key)).first()
         if row is None:
             raise record_actions.not_found(kind, key)
         return resource.shown_as.model_construct(**row._mapping)
@@ -168,7 +168,7 @@ def _add_routes(resource: _Resource) -> None:
 
     @router.get(f"{path}.csv", name=f"download_{name}", **transfers.SENDS_CSV)
     def download(scope: ScopeDep, screen: ScreenDep, backend: BackendDep) -> Response:
-        query = screen.rows(stored.select(scope, kind))
+        query = stored.visible(screen, scope, kind)
         with backend.database.read() as tx:
             rows = sorted(
                 tx.execute(query), key=lambda r: [natural_key(getattr(r, k)) for k in resource.keys]

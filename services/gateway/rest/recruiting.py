@@ -29,9 +29,9 @@ router = api_router(CONFERENCE, "recruiting")
 
 
 @router.get("/forecast")
-def get_forecast(ask: AskDep) -> Forecast:
+def get_forecast(ask: AskDep, screen: ScreenDep) -> Forecast:
     """Whether today's committee is large enough. It needs no papers, and follows the answers."""
-    return ask(ForecastQuery())
+    return ask(ForecastQuery(hidden=screen.hidden))
 
 
 @router.post("/recruitments", **STARTS_JOB)

@@ -137,7 +137,8 @@ def list_candidates(
     limit: Annotated[int, Query(ge=1, le=1000)] = 10,
 ) -> Candidates:
     """Who else could review the paper, and which rules each of them would break."""
-    found = ask(CandidatesQuery(run=run, paper=paper, replacing=replacing, limit=limit))
+    seat = {"run": run, "paper": paper, "replacing": replacing}
+    found = ask(CandidatesQuery(**seat, limit=limit, hidden=screen.hidden))
     with ask.backend.database.read() as tx:
         return screened.candidates(tx, ask.scope, run, found, screen)
 
@@ -148,7 +149,7 @@ def check_swaps(swaps: Swaps, ask: AskDep, screen: ScreenDep, post: PostDep) -> 
     screen.require_open(*(swap.paper for swap in swaps.swaps))
     with ask.backend.database.read() as tx:
         screened.require_no_ring_closers(tx, ask.scope, swaps, screen)
-    verdict = screened.verdict(ask(SwapCheck(**dict(swaps))), screen)
+    verdict = ask(SwapCheck(**dict(swaps), hidden=screen.hidden))
     return post.answer(swaps, lambda: Reply(verdict))
 
 

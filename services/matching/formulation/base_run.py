@@ -194,13 +194,16 @@ class BaseRun:
         participants = replace(participants, papers=participants.papers | raised)
         return replace(self, snapshot=replace(self.snapshot, participants=participants))
 
-    def breaches_of(self, pairs: set[PairIds]) -> list[Breach]:
+    def breaches_of(self, pairs: set[PairIds], hidden: Collection[str] = ()) -> list[Breach]:
         """Returns the rules that would be broken by changing the base's seats to `pairs`.
 
-        A seat that is already lost counts towards no limit, and removing it breaks no rule.
+        A seat that is already lost counts towards no limit, and removing it breaks no rule. Nor do
+        the seats of `hidden` papers count, as a breach would tell who reviews them: see
+        `Formulation.places_withheld` for how the loads are kept all the same.
         """
         added, removed = pairs - self.present, self.present - pairs - self.lost.keys()
-        vacant = self.lost.keys() - added
+        held = pairs - (self.lost.keys() - added)
+        unseen = {pair for pair in held if pair[0] in hidden}
         papers = self.snapshot.participants.papers
         refused = [
             breaches.of_closed_paper(self.snapshot, p)
@@ -213,11 +216,12 @@ class BaseRun:
         ]
         if under := list(breaches.of_seniors(self.snapshot, self.seniors, added)):
             return refused + under
-        return refused + [
-            breach
-            for breach in breaches.find(self.snapshot, self.settings, pairs - vacant)
-            if breach.rule != "open_seats" and _involves(breach, added, removed)
-        ]
+        found = breaches.find(self.snapshot, self.settings, held - unseen)
+        refused += (b for b in found if b.rule != "open_seats" and _involves(b, added, removed))
+        if hidden and not refused:
+            gaining = Counter(name for _, name in added) - Counter(name for _, name in removed)
+            refused += breaches.of_last_places(self.snapshot, self.settings, held, gaining, hidden)
+        return refused
 
 
 def _resolvers(snapshot: MatchingSnapshot) -> tuple[IdResolver, IdResolver]:

@@ -23,6 +23,8 @@ from peerage.shared.numerics.arrays import Ints
 
 SHORTFALLS = ("open_seats", "min_load")
 
+LAST_PLACE = "last_place"
+
 _MESSAGES = {
     "reviewers_per_paper": (
         "paper {papers} has too many people assigned: {reviewers}. Remove one, or {remedy}"
@@ -92,6 +94,28 @@ def of_written_review(snapshot: MatchingSnapshot, pair: PairIds) -> Breach:
         "{reviewers} has reviewed paper {papers}, and keeps the seat until that review is deleted"
     )
     return _breach(snapshot, "written", text, [pair])
+
+
+def of_last_places(
+    snapshot: MatchingSnapshot,
+    settings: MatchingSettings,
+    pairs: Collection[PairIds],
+    gaining: Collection[str],
+    hidden: Collection[str],
+) -> Iterator[Breach]:
+    """Yields a breach for each member in `gaining` who gets a place that is withheld."""
+    visible = [pair for pair in pairs if pair[0] not in hidden]
+    text = (
+        "{reviewers} may have no place left, as a paper that is hidden from you could have it. "
+        "Another organizer has to make this swap"
+    )
+    for formulation in (Formulation(snapshot, role) for role in ROLES):
+        if own := sorted(formulation.column_of.keys() & gaining):
+            _, _, room = formulation.problem(settings).remaining(formulation.pair_numbers(visible))
+            is_short = room < formulation.places_withheld(pairs, hidden)
+            for name in (name for name in own if is_short[formulation.column_of[name]]):
+                seats = sorted(pair for pair in visible if pair[1] == name)
+                yield _breach(snapshot, LAST_PLACE, text, seats)
 
 
 def of_seniors(

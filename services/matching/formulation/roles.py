@@ -148,6 +148,17 @@ class Formulation:
     def authors(self) -> Ints:
         return self.pair_numbers(self.snapshot.authors)
 
+    def places_withheld(self, seats: Iterable[PairIds], hidden: Collection[str]) -> Ints:
+        """Returns how many of each member's places an organizer with `hidden` papers cannot fill.
+
+        They are the member's seats on hidden papers, but at least one. If it were only those seats,
+        a refusal would tell who reviews a hidden paper.
+        """
+        if not hidden:
+            return np.zeros(len(self.members), np.int64)
+        taken = self.pair_numbers(pair for pair in seats if pair[0] in hidden)
+        return np.bincount(taken % max(len(self.members), 1), minlength=len(self.members)).clip(1)
+
     @cached_property
     def groups(self) -> panel_rules.Groups:
         return panel_rules.Groups(self.members, {author for _, author in self.snapshot.authors})

@@ -17,6 +17,7 @@ from peerage.shared.api.records import ROLES
 from peerage.shared.domain.hierarchy import broken_links
 from peerage.shared.domain.people import PairIds
 from peerage.shared.errors import BadInputError, Fault, ValidationReport, counted
+from peerage.shared.identity import keys
 from peerage.shared.notices import MatchNotice
 from peerage.shared.records import writer
 from peerage.shared.records.kinds import PAPERS
@@ -31,10 +32,12 @@ def run_swaps(work: Work, request: Swaps) -> Done:
     with work.database.read() as tx:
         base = BaseRun.of_run(tx, work.scope, work.blobs, request.base, {})
         read = _start(tx, work, base, report)
+        # An area chair sees no loads by paper, so has no screen.
+        hidden = inputs.hidden_papers(tx, work) if keys.is_by_organizer(tx, work.id) else ()
     pairs = base.swapped(request.swaps)
     if needs := base.needs_for(pairs) if request.raise_need else {}:
         base = base.with_needs(needs)
-    if broken := base.breaches_of(pairs):
+    if broken := base.breaches_of(pairs, hidden):
         faults = [Fault(field=b.rule, message=b.message, papers=b.papers) for b in broken]
         raise BadInputError("The swaps would break the rules; nothing was changed.", faults)
     history = replace(base.history, taken_off=base.history.taken_off | (base.present - pairs))

@@ -70,7 +70,9 @@ def _best_swaps(
     judged = concerns.judged(tx, scope, base.run.id, hidden)
     papers = base.snapshot.participants.papers
     asked = {p: own for p, own in wanted if p in papers and not papers[p].is_closed}
-    held, staffed = without(base.seats, base.lost), set(base.snapshot.participants.roles.values())
+    unseen = [pair for pair in base.seats if pair[0] in hidden] if hidden else []
+    held = without(base.seats, {*base.lost, *unseen})  # As in `BaseRun.breaches_of`.
+    staffed = set(base.snapshot.participants.roles.values())
     finders = [
         _SwapFinder(base, held, judged, role, blend, list(asked), hidden)
         for role in ROLES
@@ -103,7 +105,7 @@ class _SwapFinder:
         self._formulation, self._held = Formulation(base.snapshot, role), held
         self._problem = self._formulation.problem(base.settings, kept=self._held).with_hard_rules()
         self._unfilled, _, room = self._problem.remaining(self._problem.kept)
-        self._has_room = room > 0
+        self._has_room = room > self._formulation.places_withheld(base.seats, hidden)
         self._may_shed = self._problem.max_load - room > self._problem.min_load
         self._other_ids = duplicates.other_ids(base.snapshot.committee)
         self._scores = lru_cache(256)(self._read_scores)

@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 import numpy as np
 
+from peerage.services.matching.formulation.breaches import LAST_PLACE
 from peerage.services.matching.formulation.oversight import senior_objection
 from peerage.services.matching.formulation.roles import Formulation
 from peerage.services.matching.formulation.snapshot import MatchingSnapshot, load_snapshot
@@ -41,11 +42,9 @@ def _seated(tx: Tx, scope: Scope, run: str, role: Role) -> Ints:
 
 def candidates(context: QueryContext, question: CandidatesQuery) -> Candidates:
     """Returns the members who could join the paper, by score. Those who break a rule come last."""
-    tx = context.tx
-    conference = context.scope.conference
-    paper = question.paper
-    run = assignments.usable(tx, conference, question.run)
-    participants_of(tx, context.scope).paper(paper)
+    tx, scope, paper = context.tx, context.scope, question.paper
+    run = assignments.usable(tx, scope.conference, question.run)
+    participants_of(tx, scope).paper(paper)
     seated = {
         r.reviewer: r.role
         for r in tx.execute(runs.rows(Kind.ASSIGNMENT, run.id).filter_by(paper=paper))
@@ -56,8 +55,8 @@ def candidates(context: QueryContext, question: CandidatesQuery) -> Candidates:
     if role == SENIOR:
         raise BadInputError("A senior area chair goes with the area chair: replace the area chair.")
     settings = run.summary.settings
-    formulation = Formulation(load_snapshot(tx, context.scope, settings, [paper]), role)
-    blend = blend_of(tx, context.scope, context.blobs, role, settings)
+    formulation = Formulation(load_snapshot(tx, scope, settings, [paper]), role)
+    blend = blend_of(tx, scope, context.blobs, role, settings)
     problem = formulation.problem(settings)
     row = formulation.row_of[paper]
     joining = row * len(formulation.members) + np.arange(len(formulation.members))
@@ -71,8 +70,12 @@ def candidates(context: QueryContext, question: CandidatesQuery) -> Candidates:
             role == "reviewer" or senior_of.get(m) in question.under for m in formulation.column_of
         ]
     leaving = formulation.pair_numbers([(paper, question.replacing or "")])
-    pairs = np.setdiff1d(_seated(tx, context.scope, run.id, role), leaving, assume_unique=True)
-    breaks = _would_break(problem, pairs, joining)
+    pairs = np.setdiff1d(_seated(tx, scope, run.id, role), leaving, assume_unique=True)
+    hidden_rows = [formulation.row_of[p] for p in question.hidden if p in formulation.row_of]
+    pairs = pairs[~np.isin(pairs // problem.width, hidden_rows)]  # As in `BaseRun.breaches_of`.
+    breaks, (_, load) = _would_break(problem, pairs, joining), problem.counts(pairs)
+    withheld = formulation.places_withheld(seating.seats_of(tx, scope, run.id), question.hidden)
+    breaks[LAST_PLACE] = (problem.max_load - load <= withheld) & ~breaks["max_load"]
     if question.only:
         breaks = _by_cause(ruled_out, formulation.snapshot, (paper, question.only)) | breaks
     others = (r for r in seated if r != question.replacing)
@@ -80,7 +83,6 @@ def candidates(context: QueryContext, question: CandidatesQuery) -> Candidates:
     breaks[APART] = np.isin(joining, apart)  # Members of other roles count too.
     if role == "area_chair" and formulation.snapshot.has_seniors:
         breaks[SENIOR] = _ruled_out_by_seniors(formulation, run, paper)
-    _, load = problem.counts(pairs)
     scores = blend.rows(slice(row, row + 1))[0]
     ranked = np.lexsort((-scores, np.any([*breaks.values()], axis=0)))
     ranked = ranked[eligible[ranked]][: question.limit]

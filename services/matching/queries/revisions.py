@@ -13,7 +13,7 @@ def check_swaps(context: QueryContext, question: SwapCheck) -> SwapVerdict:
     pairs = base.swapped(question.swaps)
     if question.raise_need:
         base = base.with_needs(base.needs_for(pairs))
-    breaches = base.breaches_of(pairs)
+    breaches = base.breaches_of(pairs, question.hidden)
     return SwapVerdict(allowed=not breaches, breaches=breaches)
 
 

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.letters import LettersRequest, MailingSummary
-from peerage.shared.domain.ids import new_id
+from peerage.shared.domain.ids import natural_key, new_id
 from peerage.shared.domain.letter_templates import Template, one_line
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import BadInputError, Fault
@@ -52,6 +52,7 @@ def draft(occasion: Occasion, only_to: Collection[str] | None = None) -> Drafts:
     name = sa.select(schema.conferences.c.name).filter_by(id=scope.conference)
     conference = one_line(tx.execute(name).scalar_one())
     rows, roles, told_before, notices = [], Counter[str](), 0, list(audience.notices)
+    caveats: dict[tuple[str, str], Notice] = {}  # by code and paper, as authors share a paper
     for address, recipient in sorted(audience.recipients.items()):
         known = told.get(address, Told())
         if only_to is not None and address not in only_to:
@@ -69,6 +70,8 @@ def draft(occasion: Occasion, only_to: Collection[str] | None = None) -> Drafts:
             fault = Fault(field="letters.templates", message=str(error))
             raise BadInputError("No letter was drafted.", [fault]) from None
         roles[recipient.role] += 1
+        for own in (news.caveats, audience.caveats):
+            caveats |= {(own[p].code, p): own[p] for p in news.facts if p in own}
         rows.append(
             {"id": new_id("ltr"), "kind": request.kind, "email": address, "name": recipient.name}
             | {"sender_name": conference, "reply_to": settings.reply_to}
@@ -76,6 +79,7 @@ def draft(occasion: Occasion, only_to: Collection[str] | None = None) -> Drafts:
             # Two drafts that follow the same letter share a key, so only one of them is sent.
             | {"basis": recipient.basis, "key": digest(kind.family, address, known.last_letter)}
         )
+    in_order = [caveats[key] for key in sorted(caveats, key=lambda key: natural_key(key[1]))]
     summary = MailingSummary(
         kind=request.kind,
         only=request.only,
@@ -83,7 +87,7 @@ def draft(occasion: Occasion, only_to: Collection[str] | None = None) -> Drafts:
         recipients=roles,
         told_before=told_before,
     )
-    return Drafts(rows, summary, notices)
+    return Drafts(rows, summary, notices + in_order)
 
 
 def require_fresh(occasion: Occasion) -> None:
@@ -101,11 +105,15 @@ def occasion_of(tx: Tx, scope: Scope, blobs: Blobs, mailing: str) -> Occasion:
 
 
 @cached_until_changed(or_until=freshness.records_and_runs)
-def bases_today(tx: Tx, scope: Scope, blobs: Blobs, mailing: str) -> dict[str, str]:
-    """Returns, by address, the `basis` that a mailing's letter needs in order to be up to date."""
+def bases_today(tx: Tx, scope: Scope, blobs: Blobs, mailing: str) -> dict[str, str] | None:
+    """Returns, by address, the `basis` that a mailing's letter needs in order to be up to date.
+
+    Returns None while nobody can know what is true, as when decisions are out of date.
+    """
     occasion = occasion_of(tx, scope, blobs, mailing)
     try:
-        recipients = KINDS[occasion.request.kind].audience(occasion).recipients
+        audience = KINDS[occasion.request.kind].audience(occasion)
     except BadInputError:  # There is nothing to write from any more.
         return {}
-    return {address: recipient.basis for address, recipient in recipients.items()}
+    bases = {address: recipient.basis for address, recipient in audience.recipients.items()}
+    return bases if audience.is_known else None

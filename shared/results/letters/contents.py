@@ -49,6 +49,8 @@ class Recipient:
 class Audience:
     recipients: dict[str, Recipient] = field(default_factory=dict)  # by address, in lower case
     notices: list[Notice] = field(default_factory=list)  # about what is left out
+    caveats: dict[str, Notice] = field(default_factory=dict)  # by paper, if a letter tells of it
+    is_known: bool = True  # False while the run that the letters tell of has to be made again
 
 
 @dataclass
@@ -66,6 +68,7 @@ class News:
 
     values: Values
     facts: dict[str, str]  # by paper
+    caveats: Mapping[str, Notice] = field(default_factory=dict)  # by paper
 
 
 Writer = Callable[[Recipient, Told], News | None]  # None if they know it all

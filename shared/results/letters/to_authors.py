@@ -1,17 +1,19 @@
 """The letters that tell authors their decisions. None names a reviewer."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from peerage.shared.api.decisions import PaperDecision, contested
+from peerage.shared.api.decisions import UNDECIDED, PaperDecision, contested
 from peerage.shared.domain import review_parts
 from peerage.shared.domain.ids import natural_key
 from peerage.shared.domain.letter_templates import one_line
 from peerage.shared.domain.people import Paper
-from peerage.shared.domain.statuses import why_held_back
+from peerage.shared.domain.scope import Scope
+from peerage.shared.domain.statuses import verdict_of, why_held_back
 from peerage.shared.notices import LetterNotice
-from peerage.shared.records import findings, queries
+from peerage.shared.records import findings, outbox, queries
 from peerage.shared.records.participants import participants_of, withdrawn_papers
+from peerage.shared.records.versions import cached_until_changed
 from peerage.shared.results import freshness, runs
 from peerage.shared.results.decision_inputs import not_counted
 from peerage.shared.results.letters.contents import (
@@ -25,6 +27,7 @@ from peerage.shared.results.letters.contents import (
     digest,
 )
 from peerage.shared.storage import schema
+from peerage.shared.storage.database import Row, Tx
 
 
 def _staleness(occasion: Occasion) -> str | None:
@@ -40,8 +43,8 @@ def _staleness(occasion: Occasion) -> str | None:
 
 
 def _audience(occasion: Occasion) -> Audience:
-    audience = Audience()
-    if _staleness(occasion):
+    audience = Audience(is_known=not _staleness(occasion))
+    if not audience.is_known:
         return audience
     is_desk = occasion.request.only == "desk_rejections"
     outcomes = _desk_rejections(occasion) if is_desk else _decisions(occasion, audience)
@@ -80,6 +83,11 @@ def _decisions(occasion: Occasion, audience: Audience) -> Iterator[tuple[Paper, 
         is_early = paper.is_closed and row.decision == "reject"
         if paper.id in occasion.hidden or (occasion.request.only and not is_early):
             continue
+        is_opposite = verdict_of(decided_as[paper.id]) is (row.decision == "reject")
+        if is_opposite and not row.override and row.decision != UNDECIDED:
+            there = LetterNotice.PLATFORM_DECIDED_OTHERWISE(paper.id, name=decided_as[paper.id])
+            audience.notices.append(there)
+            continue
         if why_held_back(
             *(paper.id, row.decision, row.next_step, decided_as[paper.id]),
             is_override=bool(row.override),
@@ -88,7 +96,7 @@ def _decisions(occasion: Occasion, audience: Audience) -> Iterator[tuple[Paper, 
             audience.notices.append(LetterNotice.DECISIONS_NOT_FINAL(paper.id))
             continue
         if row.discuss and not is_early:
-            audience.notices.append(LetterNotice.DECISIONS_IN_DOUBT(paper.id))
+            audience.caveats[paper.id] = LetterNotice.DECISIONS_IN_DOUBT(paper.id)
         tier = (row.tier or "").replace("_", " ")
         yield paper, {"decision": row.decision, "tier": tier, "reviews": reviews[paper.id]}
 
@@ -113,7 +121,7 @@ def _reviews_for_authors(occasion: Occasion) -> dict[str, list[str]]:
 
 
 def _decision(recipient: Recipient, told: Told) -> News | None:
-    facts = {p: f"{own['decision']} {own['tier']}".strip() for p, own in recipient.papers.items()}
+    facts = {p: _fact(own["decision"], own["tier"]) for p, own in recipient.papers.items()}
     if not (
         news := {paper: fact for paper, fact in facts.items() if told.facts.get(paper) != fact}
     ):
@@ -122,7 +130,39 @@ def _decision(recipient: Recipient, told: Told) -> News | None:
         recipient.papers[paper] | {"id": one_line(paper), "is_correction": paper in told.facts}
         for paper in news
     ]
-    return News({"papers": papers}, news)
+    caveats = {
+        paper: LetterNotice.DECISIONS_REVERSED(paper, old=told.facts[paper], new=fact)
+        for paper, fact in news.items()
+        if _accepts(told.facts.get(paper, fact)) != _accepts(fact)
+    }
+    return News({"papers": papers}, news, caveats)
+
+
+def _fact(decision: str, tier: str | None) -> str:
+    """Returns what a letter records of the decision that it tells."""
+    return f"{decision} {tier.replace('_', ' ')}" if tier else decision
+
+
+def _accepts(fact: str) -> bool:
+    return fact.startswith("accept")
+
+
+def changed_since_told(tx: Tx, scope: Scope, decisions: Iterable[Row]) -> list[str]:
+    """Returns the papers whose authors were last told another decision or tier than these."""
+    told = told_decisions(tx, scope)
+    return [
+        row.paper
+        for row in (decisions if told else ())
+        if row.decision != UNDECIDED and row.paper in told
+        if told[row.paper] != _fact(row.decision, row.tier)
+    ]
+
+
+@cached_until_changed(or_until=outbox.version)
+def told_decisions(tx: Tx, scope: Scope) -> dict[str, str]:
+    """Returns the decision that the latest letter about each paper has told."""
+    letters = outbox.sent(tx, scope, DECISION.family)
+    return {paper: fact for letter in letters for paper, fact in letter.facts.items()}
 
 
 DECISION = KindOfLetter(("decision",), _audience, lambda *_: _decision, _staleness)

@@ -22,6 +22,7 @@ from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import NotCurrentError, shown
 from peerage.shared.notices import DecisionNotice
 from peerage.shared.results import runs
+from peerage.shared.results.letters import to_authors
 from peerage.shared.runtime.jobs.requests import OverrideWithdrawal
 from peerage.shared.storage.database import Row, Tx
 
@@ -39,6 +40,7 @@ class LatestDecision(NamedTuple):
     tiers: list[str]
     calibrated: dict[tuple[str, str], Row]  # its reviews' scores, by role and reviewer
     effects: list[str]  # how its override changed other papers' decisions
+    have_letters_gone: bool  # to the authors of any paper
 
 
 def latest_decision(tx: Tx, viewer: Viewer, paper: str) -> LatestDecision | None:
@@ -57,6 +59,7 @@ def latest_decision(tx: Tx, viewer: Viewer, paper: str) -> LatestDecision | None
         list(run.summary.tiers),
         {(review.role, review.reviewer): review for review in reviews},
         [] if screen else worded(effects).warnings,
+        bool(to_authors.told_decisions(tx, scope).keys() - screen.hidden),
     )
 
 
@@ -88,6 +91,7 @@ def show_meeting(
             following=listed and listed[(at + 1) % len(listed)],
             preceding=listed and listed[max(at, 0) - 1],
             changes=_last_changes(tx, viewer, outcomes)[:_MOST_CHANGES],
+            told_otherwise=to_authors.changed_since_told(tx, scope, outcomes.values()),
         )
 
 

@@ -9,7 +9,7 @@ from peerage.services.gateway.console.toolkit import choosing, editing
 from peerage.services.gateway.console.toolkit.listing import ListingDep
 from peerage.services.gateway.console.toolkit.page_context import PageDep, url
 from peerage.services.gateway.console.toolkit.routes import OrganizerRoute, router_for
-from peerage.services.gateway.http.access import ScopeDep
+from peerage.services.gateway.http.access import ScopeDep, ScreenDep
 from peerage.services.gateway.http.paths import PathId
 from peerage.shared.api.edits import Edit
 from peerage.shared.domain.names import fold
@@ -36,6 +36,7 @@ _LACKING = {"pdf": "a PDF", "abstract": "an abstract", "authors": "authors"}
 @router.get("")
 def show_papers(
     scope: ScopeDep,
+    screen: ScreenDep,
     page: PageDep,
     listing: ListingDep,
     status: str = "",
@@ -43,7 +44,7 @@ def show_papers(
     lacking: str = "",
 ) -> Response:
     names = editing.names(page, scope)
-    every = [*names.papers.values(), *names.withdrawn.values()]
+    every = [*map(screen.paper, names.papers.values()), *names.withdrawn.values()]
     chosen = [
         paper
         for paper in every

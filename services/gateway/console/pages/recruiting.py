@@ -48,7 +48,7 @@ def show_recruiting(
     listing: ListingDep,
     state: str = "",
 ) -> Response:
-    forecast = ask.soon(ForecastQuery())
+    forecast = ask.soon(ForecastQuery(hidden=viewer.screen.hidden))
     with page.read() as tx:
         run = run_views.latest(tx, viewer, Kind.RECRUITING)
         settings = queries.settings(tx, scope, {}).recruiting

@@ -63,6 +63,7 @@ _OBJECTIONS = {
     "same_person": "may be the same person as somebody on this panel",
     "assigned": "cannot take the place of somebody who is pinned",
     "written": "cannot take the place of somebody who has written their review",
+    "last_place": "is nearly full, so only an organizer without conflicts can give them a paper",
     "senior_area_chair": "is under a senior who cannot take this paper",
 }
 
@@ -95,7 +96,14 @@ def ask_for_shortlist(
         own = None if page.caller.organizer else memberships.ids_in(tx, page.caller, viewer.scope)
     under = None if own is None else sorted(own)
     reply = ask.soon(
-        CandidatesQuery(run=CURRENT, paper=paper, replacing=replacing, under=under, only=only)
+        CandidatesQuery(
+            run=CURRENT,
+            paper=paper,
+            replacing=replacing,
+            under=under,
+            only=only,
+            hidden=viewer.screen.hidden,
+        )
     )
 
     def wait() -> Shortlist:
@@ -137,8 +145,8 @@ def swap(paper: PathId, scope: ScopeDep, viewer: ViewerDep, page: PageDep, ask: 
         current, names = _run_with_panel_as_seen(tx, page, scope, paper), Names.of(tx, scope)
         faults = _faults_of(tx, viewer, paper) if not page.caller.organizer else []
     request = Swaps(swaps=[change], if_current=current, **page.filled("raise_need"))
-    if change.add and not viewer.screen:
-        _refuse_with_reasons(ask, request, names)
+    if change.add:
+        _refuse_with_reasons(ask, request, names, viewer.screen.hidden)
     job = revisions.swap(page.context, scope, request)
     leaving, joining = (names.person(name) if name else "" for name in (change.remove, change.add))
     if leaving and joining:
@@ -208,14 +216,15 @@ def _objections(candidate: Candidate) -> list[str]:
     return [objection(rule) for rule in candidate.breaks]
 
 
-def _refuse_with_reasons(ask: Ask, request: Swaps, names: Names) -> None:
+def _refuse_with_reasons(ask: Ask, request: Swaps, names: Names, hidden: frozenset[str]) -> None:
     """Refuses a swap that breaks a rule, naming the person and the rule. The job checks again."""
     [change] = request.swaps
     question = CandidatesQuery(
-        run=CURRENT, paper=change.paper, replacing=change.remove, only=change.add
+        run=CURRENT, paper=change.paper, replacing=change.remove, only=change.add, hidden=hidden
     )
+    check = SwapCheck(**dict(request), hidden=hidden)
     for candidate in ask(question).items:
-        if set(candidate.breaks) - {_SUSPECTED} and not ask(SwapCheck(**dict(request))).allowed:
+        if set(candidate.breaks) - {_SUSPECTED} and not ask(check).allowed:
             breaks = [rule for rule in candidate.breaks if rule != _SUSPECTED]
             reasons = " and ".join(_objections(candidate.model_copy(update={"breaks": breaks})))
             raise BadInputError(

@@ -298,3 +298,10 @@ def test_papers_in_a_second_phase_are_undecided_and_get_no_second_plan(
     late = [{"paper": p, "reviewer": r, "score": 9 - int(p) / 2} for p, r in owed]
     client.save(conference, "reviews", late)
     assert decided()[0].undecided == 0
+
+
+def test_a_rejecting_meta_review_is_discussed_only_against_reviews_that_would_do(upload, decided):
+    metas = "".join(f"{p},ac,{'accept' if p in (1, 2, 4, 5) else 'reject'}\n" for p in range(1, 11))
+    upload(reviews() | {"meta_reviews.csv": f"paper,reviewer,recommendation\n{metas}"})
+    _, rows = decided()
+    assert [p for p, row in rows.items() if "index of 0" in " ".join(row.reasons)] == ["3"]

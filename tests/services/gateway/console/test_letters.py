@@ -69,3 +69,19 @@ def test_a_chair_edits_the_text_and_marks_the_parts_for_authors(chair, api, conf
     chair.press("Save, and draft again")
     chair.sees("News from Synthetic")
     assert ("Lovely ferns" in chair.text, "A secret" in chair.text) == (True, False)
+
+
+def test_a_decision_that_changes_after_its_letter_is_the_next_step(chair, api, conference):
+    imported(api, conference, {"reviews.csv": mail.REVIEWS}, check=False)
+    api.decide(conference, draws=100).wait()
+    api.send_letters(api.draft_letters(conference, "decision").wait(), by_hand=True)
+    chair.go(f"/conferences/{conference}/decisions/meeting?paper=p2")
+    chair.sees("Authors have been told their decisions")
+    api.override(conference, "p2", "accept", note="Agreed", author="PC").wait()
+    chair.go(f"/conferences/{conference}/decisions/meeting")
+    chair.sees("The authors of papers p0, p2 have been told another decision", "told")
+    chair.go(f"/conferences/{conference}")
+    chair.sees("2 decisions changed after the authors were told: paper p0, paper p2")
+    api.send_letters(api.draft_letters(conference, "decision").wait(), by_hand=True)
+    chair.go(f"/conferences/{conference}")
+    assert "changed after" not in chair.text

@@ -114,3 +114,16 @@ def test_no_published_group_is_small_or_follows_from_the_total(sizes):
     shown = publishable(groups)
     assert all(len(own) >= 10 for own in shown.values())
     assert sum(map(len, shown.values())) in (0, sum(sizes))
+
+
+def test_another_tier_an_unknown_word_and_a_withdrawn_paper_are_differences(
+    client, conference, get
+):
+    run = client.decide(conference, draws=200, tiers={"oral": 0.25}).wait()
+    orals = [row.paper for row in client.decisions(run) if row.tier == "oral"]
+    theirs = dict(zip(orals, ["Accept (Poster)", "Accept (Oral)", "Accept"], strict=False))
+    theirs |= {"p0": "Awaiting decision", "p2": "Acept", "p3": "Accept", "p4": "Reject"}
+    client.save(conference, "papers", [{"id": p, "decided_as": name} for p, name in theirs.items()])
+    client.save(conference, "papers", [{"id": p, "status": "withdrawn"} for p in ("p3", "p4")])
+    found = [(row["paper"], row["decision"]) for row in rows(get("platform-differences.csv"))]
+    assert found == [(orals[0], "accept"), ("p2", "reject"), ("p3", "withdrawn")]

@@ -193,3 +193,21 @@ def test_a_displaced_paper_with_other_reasons_keeps_only_those(people):
     )
     assert (whole[-1], len(whole) > 1) == ("lost its place to an override", True)
     assert shown == whole[:-1]
+
+
+def test_its_record_does_not_show_how_its_reviewing_went(people):
+    operator, deputy, browsers = people
+    conference = operator.create_conference("Synthetic").id
+    imported(operator, conference, FOLDER)
+
+    def seen(http):
+        paths = "papers", f"papers/{OWN}", "papers.csv", "forecast"
+        return [http.get(f"/v1/conferences/{conference}/{path}").text for path in paths]
+
+    before = seen(deputy.session.http), seen(operator.session.http)
+    outcome = {"status": "early_rejected", "decided_as": "Reject", "reviewers_needed": 3}
+    operator.save(conference, "papers", [{"id": OWN} | outcome])
+    assert seen(deputy.session.http) == before[0]
+    assert not set(seen(operator.session.http)) & set(before[1])
+    page = f"/conferences/{conference}/papers?status=early_rejected"
+    assert [OWN in browsers[who].get(page).text for who in ("chair", "deputy")] == [True, False]
