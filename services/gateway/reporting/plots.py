@@ -1,15 +1,19 @@
-"""The geometry of plots, with coordinates from 0 to 1. Templates draw them as inline SVG."""
+"""The geometry of plots, which templates draw as inline SVG. Bars and lines run from 0 to 1."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
+from typing import NamedTuple
 
 from peerage.shared.api.base import Histogram
-
-Point = tuple[float, float]
+from peerage.shared.api.decisions import DecisionsSummary
+from peerage.shared.domain.names import fold
+from peerage.shared.storage.database import Row
 
 _MOST_POINTS = 1200
+_ALWAYS_DRAWN = 600  # how many of the first points are drawn, however many follow
+_MOST_LISTED = 200  # in the table under a plot
 _MOST_STEPS = 6  # between an axis's ticks
 
 
@@ -55,14 +59,36 @@ class Bar:
         return f"{self.low:.3g}" if self.low == self.high else f"{self.low:.3g} to {self.high:.3g}"
 
 
+class Point(NamedTuple):
+    """A point in the units of its axes, with the paper or the review that it stands for."""
+
+    x: float
+    y: float
+    paper: str = ""
+    reviewer: str = ""
+
+
 @dataclass(frozen=True)
 class Plot:
     across: Axis
     up: Axis
     bars: list[Bar] = field(default_factory=list)
-    points: list[Point] = field(default_factory=list)
-    lines: list[list[Point]] = field(default_factory=list)
+    points: Sequence[Point] = ()  # the most important first
+    lines: list[list[tuple[float, float]]] = field(default_factory=list)
     marker: float | None = None  # where a vertical line stands
+    page_of_paper: Callable[[str], str] | None = None  # Without it, points are not links.
+
+    @property
+    def drawn_points(self) -> list[Point]:
+        """All of the first points, and an even sample of the rest if there are too many."""
+        first, rest = self.points[:_ALWAYS_DRAWN], self.points[_ALWAYS_DRAWN:]
+        step = math.ceil(len(rest) / (_MOST_POINTS - _ALWAYS_DRAWN)) or 1
+        return [*first, *rest[::step]]
+
+    @property
+    def listed_points(self) -> list[Point]:
+        """The first points, from left to right, for the table under the plot."""
+        return sorted(self.points[:_MOST_LISTED])
 
     def linked(self, page_of: Callable[[Bar], str]) -> "Plot":
         """Returns the plot with each bar leading to a page."""
@@ -111,22 +137,40 @@ def top_scores(papers: Sequence[Sequence[float]]) -> Plot:
         [(across.place(number), score) for number, score in enumerate(scores, 1)]
         for scores in zip(*ordered, strict=False)
     ]
-    return Plot(across, Axis.around("Score", [0, 1]), points=lines[0] if lines else [], lines=lines)
+    best = [Point(number, scores[0]) for number, scores in enumerate(ordered, 1)]
+    return Plot(across, Axis.around("Score", [0, 1]), points=best, lines=lines)
 
 
 def against_equality(points: Sequence[Point], across: str, up: str) -> Plot:
     """Lays out points on two axes that are alike, with the line on which both are equal."""
-    values = [value for point in points for value in point]
+    values = [value for point in points for value in (point.x, point.y)]
     axes = Axis.around(across, values), Axis.around(up, values)
-    return Plot(*axes, points=_placed(points, *axes), lines=[[(0, 0), (1, 1)]])
+    return Plot(*axes, points=points, lines=[[(0, 0), (1, 1)]])
 
 
 def chances(points: Sequence[Point], threshold: float | None) -> Plot:
     """Lays out each paper's chance of acceptance against its score index."""
     across, up = Axis.around("Score index", [0, 100]), Axis.around("Chance of acceptance", [0, 1])
     marker = None if threshold is None else across.place(threshold)
-    return Plot(across, up, points=_placed(points, across, up), marker=marker)
+    return Plot(across, up, points=points, marker=marker)
 
 
-def _placed(points: Sequence[Point], across: Axis, up: Axis) -> list[Point]:
-    return [(across.place(x), up.place(y)) for x, y in points[:: 1 + len(points) // _MOST_POINTS]]
+def points_of_papers(papers: Iterable[Row], run: DecisionsSummary) -> list[Point]:
+    """Returns each paper's score index and chance, starting nearest to its track's cut-off."""
+    cut_offs = {pool.track and fold(pool.track): pool.threshold for pool in run.pools}
+    common = cut_offs.get(None, run.threshold)
+
+    def distance(paper: Row) -> float:
+        cut_off = cut_offs.get(fold(paper.track), common)
+        # If nothing is accepted, the cut-off lies above the highest index.
+        return float(abs(paper.score_index - (100 if cut_off is None else cut_off)))
+
+    nearest_first = sorted(papers, key=distance)
+    return [Point(row.score_index, row.accept_probability, row.paper) for row in nearest_first]
+
+
+def points_of_reviews(reviews: Iterable[Row], papers: Sequence[Point]) -> list[Point]:
+    """Returns each review's given and calibrated score, in the order of the papers' points."""
+    places = {point.paper: place for place, point in enumerate(papers)}
+    points = (Point(row.score, row.calibrated, row.paper, row.reviewer) for row in reviews)
+    return sorted(points, key=lambda point: places.get(point.paper, len(places)))

@@ -20,7 +20,6 @@ from peerage.shared.storage.database import Row, Tx
 POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 _REPORTED = Kind.IMPORT, Kind.SCORES, Kind.EVALUATION, Kind.AUDIT, Kind.ASSIGNMENT, Kind.DECISIONS
 _WORST_PAPERS = 10
-_MOST_REVIEWS_PLOTTED = 6000
 _MOST_DISCUSSED = 200
 
 
@@ -80,8 +79,8 @@ def decision_plots(tx: Tx, run: Any, screen: Screen) -> dict[str, plots.Plot]:
     """Returns the plots of a decisions run, by caption. They are the paper's figures 1 to 3."""
     query = RANKING.rows(run.id, screen)
     papers = query.selected_columns
-    query = query.with_only_columns(papers.score_index, papers.accept_probability)
-    points = [(x, y) for x, y in tx.execute(query.where(papers.reviews > 0))]
+    query = query.with_only_columns(*papers["paper", "track", "score_index", "accept_probability"])
+    points = plots.points_of_papers(tx.execute(query.where(papers.reviews > 0)), run)
     by_caption = {
         "The papers' score indexes, with the cut-off": plots.histogram(
             run.score_indexes, "Score index", "Papers", run.threshold
@@ -90,9 +89,10 @@ def decision_plots(tx: Tx, run: Any, screen: Screen) -> dict[str, plots.Plot]:
     }
     for role, noun in {"reviewer": "Reviews", "area_chair": "Meta-reviews"}.items():
         query = REVIEWS.rows(run.id, screen).filter_by(role=role)
-        query = query.with_only_columns(*query.selected_columns["score", "calibrated"])
-        if rows := tx.execute(query.limit(_MOST_REVIEWS_PLOTTED)).all():
+        if rows := tx.execute(query).all():
             by_caption[f"{noun}, before and after their author's bias is taken out"] = (
-                plots.against_equality([(x, y) for x, y in rows], "As given", "Calibrated")
+                plots.against_equality(
+                    plots.points_of_reviews(rows, points), "As given", "Calibrated"
+                )
             )
     return by_caption

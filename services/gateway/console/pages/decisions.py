@@ -1,5 +1,8 @@
 """The ranking of the papers, and the form with the settings for deciding."""
 
+from dataclasses import replace
+from functools import partial
+
 from fastapi import Response
 
 from peerage.services.gateway.actions import revisions, stages
@@ -44,9 +47,8 @@ def show_decisions(
         run = run_views.latest(tx, viewer, Kind.DECISIONS)
         settings = run.settings if run else queries.settings(tx, scope, {}).decisions
         tracks = choosing.tracks(participants_of(tx, scope).papers.values())
-        pictures = report.decision_plots(tx, run, viewer.screen) if run else {}
+        pictures = _linked(scope, run, report.decision_plots(tx, run, viewer.screen)) if run else {}
         if run:
-            pictures[next(iter(pictures))] = around_the_cut_off(scope, run)
             table = decision_tables.DISCUSSION if to_discuss else decision_tables.RANKING
             rows = [
                 row
@@ -67,6 +69,15 @@ def show_decisions(
         discuss=to_discuss,
         tracks=tracks,
     )
+
+
+def _linked(scope: Scope, run: DecisionsSummary, pictures: dict[str, Plot]) -> dict[str, Plot]:
+    """Returns the report's plots, with each bar and each point leading to its papers."""
+    histogram, *scatters = pictures
+    page_of_paper = partial(url, scope, "papers")
+    return {histogram: around_the_cut_off(scope, run)} | {
+        caption: replace(pictures[caption], page_of_paper=page_of_paper) for caption in scatters
+    }
 
 
 def around_the_cut_off(scope: Scope, run: DecisionsSummary) -> Plot:

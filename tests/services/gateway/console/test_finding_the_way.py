@@ -133,3 +133,27 @@ def test_the_meetings_form_is_in_view_on_a_laptop(chair, sample, api):
     chair.go(f"{sample}/decisions/meeting")
     button = chair.page.get_by_role("button", name="Save the decision").bounding_box()
     assert button["y"] + button["height"] < 800
+
+
+def test_a_point_leads_to_its_paper_and_so_does_its_row_in_the_table(chair, small):
+    conference = small(reviews=REVIEWS)
+    conference.api.decide(conference.id, acceptance_count=1).wait()
+    for caption, tooltip, rows in (
+        ("How sure each decision is", "Ferns", 3),
+        ("Reviews, before and after", "Ferns, reviewed by Ada Quill", 6),
+    ):
+        chair.go(f"{conference.url}/decisions")
+        figure = chair.page.locator("figure", has_text=caption)
+        with chair.page.expect_navigation():
+            figure.locator("svg").get_by_role("link", name=tooltip).click()
+        assert chair.page.url.endswith("papers/p0")
+        chair.go(f"{conference.url}/decisions")
+        chair.open("As a table", figure)
+        assert figure.locator("tbody tr").count() == rows
+        chair.follow("Lichens", figure.locator("table"))
+        assert chair.page.url.endswith("papers/p2")
+
+    chair.go(f"{conference.url}/report.html")
+    figure = chair.page.locator("figure", has_text="How sure each decision is")
+    counts = [figure.locator(part).count() for part in ("circle", "tbody tr", "a")]
+    assert counts == [3, 3, 0]

@@ -211,3 +211,14 @@ def test_its_record_does_not_show_how_its_reviewing_went(people):
     assert not set(seen(operator.session.http)) & set(before[1])
     page = f"/conferences/{conference}/papers?status=early_rejected"
     assert [OWN in browsers[who].get(page).text for who in ("chair", "deputy")] == [True, False]
+
+
+@pytest.mark.parametrize("page", ["decisions", "report.html"])
+def test_a_hidden_paper_is_no_point_of_a_picture_and_no_row_of_its_table(world, page):
+    def scatter_plots(role):
+        text = world.browsers[role].get(f"/conferences/{world.conference}/{page}").text
+        return "".join(f for f in re.findall("(?s)<figure>.*?</figure>", text) if "<circle" in f)
+
+    whole, shown = scatter_plots("chair"), scatter_plots("deputy")
+    assert (whole.count("<circle"), "Moss graphs" in whole) == (8, True)
+    assert (shown.count("<circle"), "Moss graphs" in shown, OWN in shown) == (6, False, False)
