@@ -104,3 +104,45 @@ def test_the_tables_of_decisions_are_named_and_rounded(command, folder, out):
     command("decide", folder, "--since", out)
     assert list(read_csv(out / "decisions.csv")[0]) == list(best)
     assert [row["title"] for row in read_csv(out / "decision-changes.csv")] == ["Mosses", "Ferns"]
+
+
+def test_a_draws_chances_and_the_breaches_end_with_titles_and_names(command, folder, out):
+    members = "id,name,institution\nr0,Zoë Marsh,Larch\nr1,Ada Quill,Larch\nr2,,Larch\n"
+    rules = (
+        '[matching]\nreviewers_per_paper = 2\nmax_probability = 0.9\ndistinct = ["institution"]\n'
+        '[matching.soft]\n"distinct.institution" = 0.01\n'
+    )
+    command("match", write(folder, {"reviewers.csv": members, "conference.toml": rules}))
+    titles = {"p0": "'=Moss", "p1": "Ferns à la mode"}
+    names = {"r0": "Zoë Marsh", "r1": "Ada Quill", "r2": ""}
+    chances, breaches = read_csv(out / "probabilities.csv"), read_csv(out / "breaches.csv")
+    assert list(chances[0]) == ["paper", "reviewer", "probability", "role", "title", "name"]
+    for row in chances:
+        assert (row["title"], row["name"]) == (titles[row["paper"]], names[row["reviewer"]])
+    assert [row["titles"] for row in breaches] == list(titles.values())
+    for row in breaches:
+        assert row["names"].split("; ") == [names[r] or r for r in row["reviewers"].split("; ")]
+
+
+def test_a_refills_tables_end_with_titles_and_names(command, folder, out):
+    members = "id,name,email\nr0,Zoë Marsh,z@a.example\nr1,Ada Quill,a@b.example\nr2,,c@c.example\n"
+    write(folder, {"reviewers.csv": members})
+    command("match", folder, "--export", "easychair")
+    header = (out / "integrity.csv").read_text("utf-8").splitlines()[0]
+    assert header == "finding,reviewers,papers,explanation,evidence,titles,names"
+
+    write(folder, {"declines.csv": "paper,reviewer\np0,r0\n"})
+    command("match", folder, "--since", out, "--export", "easychair")
+    assert (out / "integrity.csv").read_text("utf-8").splitlines()[0] == header
+    assert (out / "removals.csv").read_text("utf-8").splitlines() == [
+        "paper,reviewer,email,title,name",
+        "p0,r0,z@a.example,'=Moss,Zoë Marsh",
+    ]
+
+
+def test_the_papers_that_need_attention_name_their_area_chairs(command, folder, out):
+    members = "id,name,role\nr0,,\nr1,,\nr2,,\nac,Ines Vale,area_chair\n"
+    command("match", write(folder, {"reviewers.csv": members}))
+    command("progress", folder, "--since", out)
+    row = read_csv(out / "attention.csv")[0]
+    assert list(row.items())[-2:] == [("area_chairs", "ac"), ("area_chair_names", "Ines Vale")]

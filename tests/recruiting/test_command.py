@@ -21,6 +21,8 @@ def test_recruit_writes_its_tables_and_the_chosen_are_invited_once(folder, tmp_p
     assert list(recruits[0])[:4] == ["prospect", "name", "email", "gain"]
     assert {row["prospect"] for row in recruits} == {"val", "vic"}
     assert read_csv(out / "gaps.csv")[0]["papers"] == "v0; v1; v2; v3"
+    titles = [prospects.text(prospects.VOLCANOES, n) for n in range(4)]
+    assert read_csv(out / "gaps.csv")[0]["titles"] == "; ".join(titles)
     assert read_csv(out / "duties.csv") == []
     assert "Val\t\tCinder\tval@two.example" in (out / "cmt-invitees.txt").read_text()
 
@@ -89,3 +91,4 @@ def test_duties_go_by_the_seats_in_since(folder, tmp_path, warm_server):
     commands.peerage("recruit", folder, "--out", out, "--since", out)
     duty = read_csv(out / "duties.csv")[0]
     assert (duty["paper"], duty["problem"], duty["delivered"]) == ("f0", "not_delivered", "1")
+    assert (duty["people"], duty["names"]) == ("r0", "Cleo Reed")

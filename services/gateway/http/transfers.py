@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
+from functools import partial
 from itertools import chain
 from pathlib import PurePosixPath
 from typing import Any
@@ -13,6 +14,7 @@ from fastapi.responses import HTMLResponse, StreamingResponse
 from peerage.services.gateway.http.access import Ask, CallerDep, ScopeDep, ScreenDep, ViewerDep
 from peerage.services.gateway.reporting import (
     conflict_views,
+    files,
     panel_views,
     panels,
     question_views,
@@ -64,7 +66,7 @@ def run_file(backend: Backend, viewer: Viewer, kind: Kind, run: str, name: str) 
         return attachment(name, panel_views.as_csv(views))
     if isinstance(file, RunTable):
         answer = ask(file)
-        return attachment(name, csv_chunks(answer.columns, answer.rows))
+        file = partial(files.labelled, viewer, answer.columns, answer.rows)
     return stored_file(name, file(backend.database, viewer.blobs))
 
 

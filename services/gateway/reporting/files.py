@@ -1,7 +1,8 @@
 """Stored results as files, streamed."""
 
+import csv
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Any
 
@@ -14,9 +15,9 @@ from peerage.services.gateway.reporting.names import Names
 from peerage.services.gateway.reporting.viewer import Viewer
 from peerage.shared.api.records import ROLES
 from peerage.shared.domain.ids import natural_key
-from peerage.shared.files import spreadsheets
+from peerage.shared.files import labelled_tables, spreadsheets
 from peerage.shared.files.disk import file_chunks
-from peerage.shared.files.spreadsheets import SCORE_DECIMALS, csv_chunks, rounded
+from peerage.shared.files.spreadsheets import SCORE_DECIMALS, csv_chunks, rounded, unescape_formula
 from peerage.shared.files.zipstream import zip_chunks
 from peerage.shared.results import runs
 from peerage.shared.results.runs import StoredAssignment
@@ -51,6 +52,44 @@ def models(
 ) -> Iterator[bytes]:
     """Yields a CSV file with a column for each field of the rows' model."""
     return csv_chunks(list(kind.model_fields), ([value for _, value in row] for row in rows))
+
+
+def labelled(
+    viewer: Viewer,
+    header: Sequence[str],
+    rows: Iterable[Sequence[Any]],
+    database: Database,
+    _: Blobs,
+) -> Iterator[bytes]:
+    """Yields a table as CSV, with today's titles and names for its ids."""
+    with database.read() as tx:
+        names = Names.of(tx, viewer.scope)
+    yield from labelled_tables.as_csv(header, rows, names.plain_title, names.plain_name)
+
+
+def labelled_models(
+    viewer: Viewer,
+    kind: type[BaseModel],
+    rows: Sequence[BaseModel],
+    database: Database,
+    blobs: Blobs,
+) -> Iterator[bytes]:
+    """Yields what `models` does, with titles and names."""
+    cells = ([value for _, value in row] for row in rows)
+    return labelled(viewer, list(kind.model_fields), cells, database, blobs)
+
+
+def labelled_blob(viewer: Viewer, digest: str, database: Database, blobs: Blobs) -> Iterator[bytes]:
+    """Yields a CSV file that a job wrote, with titles and names."""
+
+    def value(column: str, cell: str) -> str | list[str]:
+        text = unescape_formula(cell)
+        return text.split("; ") if text and column in labelled_tables.COLUMNS_OF_LISTS else text
+
+    with blobs.local(digest) as path, path.open(encoding="utf-8", newline="") as file:
+        header = next(lines := csv.reader(file))
+        rows = (list(map(value, header, cells)) for cells in lines)
+        yield from labelled(viewer, header, rows, database, blobs)
 
 
 def decision_table(

@@ -33,6 +33,9 @@ class PanelsFile(NamedTuple):
 # The function that writes a file, or the query to a worker whose answer has the file's rows.
 File = Callable[[Database, Blobs], Iterator[bytes]] | RunTable | PanelsFile
 
+# Jobs write these tables with ids only. Titles and names are added at each download.
+_LABELLED = "breaches.csv", "integrity.csv", "probabilities.csv", "removals.csv"
+
 
 def run_url(row: Row | AnyRun) -> str | None:
     """Returns the URL of a run, from its own row or its job's. A shard has none."""
@@ -87,7 +90,7 @@ def offered_files(viewer: Viewer, row: AnyRun) -> dict[str, File]:
     # A trial keeps its tables until it is adopted, or they would pass for the assignment's.
     is_clear = row.kind != Kind.TRIAL and screened.covers_no_hidden_paper(row, screen)
     stored = {name: blob for name, blob in row.blobs.items() if "." in name and is_clear}
-    offered: dict[str, File] = {name: partial(files.blob, blob) for name, blob in stored.items()}
+    offered = {name: _stored_file(viewer, name, blob) for name, blob in stored.items()}
     has_pairs = row.kind == Kind.ASSIGNMENT and row.summary.has_seats
     if row.kind not in (Kind.IMPORT, Kind.HARVEST, Kind.EXPORT) and not (
         screen and row.kind == Kind.AUDIT
@@ -101,7 +104,7 @@ def offered_files(viewer: Viewer, row: AnyRun) -> dict[str, File]:
         if row.summary.papers * row.summary.reviewers <= files.MOST_PAIRS_IN_CSV:
             offered["scores.csv"] = partial(files.scores_csv, row.blobs[runs.MATRIX])
     elif row.kind == Kind.RECRUITING:
-        offered |= _of_recruiting(row, is_clear=is_clear)
+        offered |= _of_recruiting(viewer, row, is_clear=is_clear)
     elif has_pairs:
         offered = _of_assignment(viewer, row) | offered
     elif row.kind == Kind.DECISIONS:
@@ -110,6 +113,12 @@ def offered_files(viewer: Viewer, row: AnyRun) -> dict[str, File]:
             offered[f"{table.file}.csv"] = partial(files.decision_table, viewer, row.id, table)
         offered["decisions.xlsx"] = partial(files.decisions_workbook, viewer, row.id, tables)
     return offered
+
+
+def _stored_file(viewer: Viewer, name: str, digest: str) -> File:
+    if name in _LABELLED:
+        return partial(files.labelled_blob, viewer, digest)
+    return partial(files.blob, digest)
 
 
 def _of_assignment(viewer: Viewer, row: AnyRun) -> dict[str, File]:
@@ -124,10 +133,11 @@ def _of_assignment(viewer: Viewer, row: AnyRun) -> dict[str, File]:
     return offered
 
 
-def _of_recruiting(row: AnyRun, *, is_clear: bool) -> dict[str, File]:
+def _of_recruiting(viewer: Viewer, row: AnyRun, *, is_clear: bool) -> dict[str, File]:
     summary = row.summary
     offered: dict[str, File] = {"forecast.json": partial(files.model, summary.forecast)}
     if summary.papers and is_clear:
-        for name, model in (("gaps", Gap), ("recruits", Recruit), ("duties", Duty)):
-            offered[f"{name}.csv"] = partial(files.models, model, getattr(summary, name))
+        offered["gaps.csv"] = partial(files.labelled_models, viewer, Gap, summary.gaps)
+        offered["recruits.csv"] = partial(files.models, Recruit, summary.recruits)
+        offered["duties.csv"] = partial(files.labelled_models, viewer, Duty, summary.duties)
     return offered

@@ -248,7 +248,7 @@ def _report_progress(context: Context, ready: list[str]) -> None:
     client, conference, earlier = context.client, context.conference, context.earlier
     if "scoring" in ready and not context.current(ScoresRun):
         follow("Scoring", lambda: client.score(conference))
-    progress.report(client, conference, earlier.pairs if earlier else None, context.out)
+    progress.report(context, earlier.pairs if earlier else None)
 
 
 def _run_stages(context: Context, stages: list[str], expected: str | None) -> int:
