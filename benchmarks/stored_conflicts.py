@@ -12,7 +12,7 @@ import time
 from pathlib import Path
 
 from benchmarks.earlier import RELEASE, checked_out
-from peerage.client.api import path
+from peerage.client.paths import path
 from tests.shared.domain.conflicts.messy_committees import MessyConference
 from tests.support import stacks
 

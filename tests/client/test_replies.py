@@ -74,7 +74,7 @@ def models_in(annotation):
 
 
 def test_every_type_that_the_client_returns_is_exported():
-    methods = [method for name, method in vars(Client).items() if not name.startswith("_")]
+    methods = [method for name, method in inspect.getmembers(Client) if not name.startswith("_")]
     returned = {model for m in methods for model in models_in(typing.get_type_hints(m)["return"])}
     exported = {getattr(peerage.client, name) for name in peerage.client.__all__}
     assert len(returned) > 40

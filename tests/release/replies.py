@@ -5,7 +5,7 @@ import hashlib
 import io
 import re
 
-from peerage.client.api import path
+from peerage.client.paths import path
 
 _RECORDS = (
     "papers reviewers archives bids expertise conflicts assigned declines proposed reviews "

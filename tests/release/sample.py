@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 import httpx
 
-from peerage.client.api import path
+from peerage.client.paths import path
 from peerage.shared import synthetic
 from peerage.shared.synthetic.typesetting import typeset
 from tests.support import stacks

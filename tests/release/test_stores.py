@@ -4,7 +4,7 @@ import pytest
 from standardwebhooks import Webhook
 
 from peerage.client import ApiError
-from peerage.client.api import path
+from peerage.client.paths import path
 from tests.release import replies, sample
 from tests.release.freeze import DATA
 from tests.support.processes import until

@@ -46,24 +46,29 @@ def command_help(command=None, words=()):
 
 
 def client_reference():
-    """Lists the client's public methods, under the comments that divide its source."""
-    source = inspect.getsource(Client)
-    entries = {
-        number: f"\n## {heading[1]}\n"
-        for number, line in enumerate(source.splitlines(), start=1)
-        if (heading := re.fullmatch(r"    # (.+)", line))
-    }
-    for method in ast.parse(source).body[0].body:
-        if isinstance(method, ast.FunctionDef) and not method.name.startswith("_"):
-            entries[method.lineno] = _method_entry(method)
-    return "\n".join([CLIENT_INTRODUCTION, *(entries[line] for line in sorted(entries))]) + "\n"
+    """Lists the client's public methods, under the docstring of the class that has each."""
+    lines = [CLIENT_INTRODUCTION, *_method_entries(Client)]
+    for subject in Client.__bases__:
+        heading, *notes = inspect.getdoc(subject).split("\n\n")
+        lines += [f"\n## {heading.rstrip('.')}\n", *(f"{note}\n" for note in notes)]
+        lines += _method_entries(subject)
+    return "\n".join(lines) + "\n"
+
+
+def _method_entries(owner):
+    return [
+        _method_entry(method)
+        for method in ast.parse(inspect.getsource(owner)).body[0].body
+        if isinstance(method, ast.FunctionDef) and not method.name.startswith("_")
+    ]
 
 
 def _method_entry(method):
     parameters = re.sub(r"^self(, )?", "", ast.unparse(method.args)).replace("=", " = ")
     signature = f"- `{method.name}({parameters}) -> {ast.unparse(method.returns)}`"
     docstring = ast.get_docstring(method)
-    return f"{signature}<br>\n  {docstring.splitlines()[0]}" if docstring else signature
+    assert docstring, f"Client.{method.name} needs a docstring."
+    return f"{signature}<br>\n  {docstring.splitlines()[0]}"
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ from peerage.cli.options import Options
 from peerage.cli.out_folder import OutFolder
 from peerage.cli.terminal import say, say_warnings
 from peerage.client import ApiError, Client
-from peerage.client.api import Records
+from peerage.client.methods.inputs import Records
 from peerage.client.pending import Result
 from peerage.shared.api.assignments import EarlierPair
 from peerage.shared.api.records import Extension

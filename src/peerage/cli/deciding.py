@@ -16,7 +16,7 @@ from peerage.cli.result_files import (
 )
 from peerage.cli.terminal import say
 from peerage.client import ApiError
-from peerage.client.api import path as url_of
+from peerage.client.paths import path as url_of
 from peerage.shared.api.decisions import PaperDecision
 from peerage.shared.domain.id_resolver import IdResolver
 from peerage.shared.domain.ids import natural_key

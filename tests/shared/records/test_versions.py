@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from peerage.client.api import path
+from peerage.client.paths import path
 from peerage.shared.domain.scope import Scope
 from peerage.shared.identity import keys
 from peerage.shared.records import writer

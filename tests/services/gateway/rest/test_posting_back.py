@@ -2,7 +2,7 @@
 
 import pytest
 
-from peerage.client.api import path
+from peerage.client.paths import path
 from peerage.shared.records.kinds import ARCHIVES, PAIR_KINDS, PAPERS, REVIEWERS
 from peerage.shared.synthetic.typesetting import typeset
 

@@ -4,7 +4,7 @@ import io
 import pytest
 
 from peerage.client import ApiError, BadInputError
-from peerage.client.api import path
+from peerage.client.paths import path
 from peerage.shared.synthetic.typesetting import typeset
 
 pytestmark = pytest.mark.everywhere
