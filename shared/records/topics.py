@@ -1,6 +1,7 @@
 """A conference's papers by topic: their primary subjects, or else groups that their words form."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 
 from peerage.shared.domain.names import fold
 from peerage.shared.domain.scope import Scope
@@ -19,13 +20,10 @@ _MOST_SUBJECTS = 40
 def of_papers(tx: Tx, scope: Scope) -> dict[str, list[str]]:
     """Returns each topic's papers, the largest topic first and `OTHER` last."""
     papers = list(participants_of(tx, scope).papers.values())
-    by_name = defaultdict(list)
     if sum(bool(paper.subjects) for paper in papers) >= _MOST_HAVE_A_SUBJECT * len(papers):
-        spelling: dict[str, str] = {}
-        for paper in papers:
-            subject = next(iter(paper.subjects), OTHER)
-            by_name[spelling.setdefault(fold(subject), subject)].append(paper.id)
+        by_name = grouped_by_name((next(iter(p.subjects), OTHER), p.id) for p in papers)
     else:
+        by_name = defaultdict(list)
         texts = [" ".join([p.title, p.title, p.abstract, p.keywords]) for p in papers]
         for name, rows in topics.grouped(texts):
             by_name[name or OTHER] += [papers[row].id for row in rows]
@@ -33,3 +31,12 @@ def of_papers(tx: Tx, scope: Scope) -> dict[str, list[str]]:
     by_size = sorted(by_name.items(), key=lambda item: -len(item[1]))
     other += [paper for _, own in by_size[_MOST_SUBJECTS:] for paper in own]
     return dict(by_size[:_MOST_SUBJECTS]) | ({OTHER: other} if other else {})
+
+
+def grouped_by_name(named_ids: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
+    """Groups pairs of a name and an id by the name, under the first spelling of each name."""
+    spellings: dict[str, str] = {}
+    groups: dict[str, list[str]] = {}
+    for name, each in named_ids:
+        groups.setdefault(spellings.setdefault(fold(name), name), []).append(each)
+    return groups

@@ -1,14 +1,13 @@
 """The figures of the closing report, which can be published: it names nobody, even by a count."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from itertools import combinations
 from statistics import fmean
 from typing import Any
 
 from peerage.services.gateway.reporting.decision_tables import RANKING, REVIEWS
 from peerage.services.gateway.reporting.viewer import Viewer
-from peerage.shared.domain.names import fold
 from peerage.shared.domain.people import by_paper
 from peerage.shared.records import pairs, prospects, topics
 from peerage.shared.records.participants import participants_of, withdrawn_papers
@@ -28,9 +27,13 @@ def figures(tx: Tx, viewer: Viewer, run: str) -> dict[str, Any]:
     written, owed = pairs.reviewed(tx, scope), seating.owed(tx, scope)
     reviews = {pair for pair in written if committee[pair[1]].role == "reviewer"}
     writers = by_paper(reviews)
-    tracks = publishable(_grouped((paper.track, paper.id) for paper in papers.values()))
-    roles = _grouped((m.role.replace("_", " ") + "s", m.id) for m in committee.values())
-    groups = _grouped(
+    tracks = publishable(
+        topics.grouped_by_name((paper.track, paper.id) for paper in papers.values())
+    )
+    roles = topics.grouped_by_name(
+        (m.role.replace("_", " ") + "s", m.id) for m in committee.values()
+    )
+    groups = topics.grouped_by_name(
         (next(iter(m.groups), ""), m.id) for m in committee.values() if m.role == "reviewer"
     )
     delivered = {member for _, member in written}
@@ -74,15 +77,6 @@ def publishable(groups: Mapping[str, Collection[str]]) -> Groups:
     while kept and min(len(other) or SMALLEST_GROUP, *map(len, kept.values())) < SMALLEST_GROUP:
         other |= kept.popitem()[1]
     return kept | {topics.OTHER: other} if kept and other else kept
-
-
-def _grouped(named: Iterable[tuple[str, str]]) -> Groups:
-    """Groups ids by a name, in whichever spelling of it comes first."""
-    spelling: dict[str, str] = {}
-    groups = defaultdict(set)
-    for name, own in named:
-        groups[spelling.setdefault(fold(name), name)].add(own)
-    return groups
 
 
 def _agreement(tx: Tx, viewer: Viewer, run: str) -> dict[str, Any]:
