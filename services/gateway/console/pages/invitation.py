@@ -6,11 +6,11 @@ from pathlib import PurePosixPath
 from fastapi import Request, Response
 from fastapi.concurrency import run_in_threadpool
 from pydantic import ValidationError
-from starlette.datastructures import FormData, UploadFile
+from starlette.datastructures import FormData
 
 from peerage.services.gateway.actions import edits, invitation_answers
 from peerage.services.gateway.actions.context import ActionContext, RequestInfo
-from peerage.services.gateway.console.toolkit.forms import FormDep, field
+from peerage.services.gateway.console.toolkit.forms import FormDep, field, files
 from peerage.services.gateway.console.toolkit.rendering import redirect, render
 from peerage.services.gateway.console.toolkit.routes import OpenRoute, router_for
 from peerage.services.gateway.http import problems
@@ -57,7 +57,7 @@ def answer_invitation(
     context = ActionContext(request.state.prospect, backend, info, [request.app.state.relay.nudge])
     try:
         if answer == "accept":
-            invitation_answers.accept(context, secret, _acceptance(form), _files(form))
+            invitation_answers.accept(context, secret, _acceptance(form), _numbered_files(form))
         elif answer == "decline":
             invitation_answers.decline(context, secret)
         else:
@@ -80,14 +80,11 @@ def _acceptance(form: FormData) -> Acceptance:
     return Acceptance.model_validate(given)
 
 
-def _files(form: FormData) -> invitation_answers.Files:
-    parts = [p for p in form.getlist("files") if isinstance(p, UploadFile) and p.filename]
+def _numbered_files(form: FormData) -> invitation_answers.Files:
+    """Returns the form's files, numbered so that two with the same name can both be kept."""
     return [
-        (
-            f"{number}-{PurePosixPath(storable(part.filename or '')).name}",
-            iter(partial(part.file.read, 2**20), b""),
-        )
-        for number, part in enumerate(parts, 1)
+        (f"{number}-{PurePosixPath(name).name}", content)
+        for number, (name, content) in enumerate(files(form), 1)
     ]
 
 

@@ -3,7 +3,8 @@
 import json
 import secrets
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterable
+from functools import partial
 from typing import Annotated
 
 from fastapi import Depends, Request, Response
@@ -31,6 +32,15 @@ class AlreadyDone(Exception):  # noqa: N818 (It is no error.)
 def field(form: FormData, name: str) -> str:
     """Returns a form's field as text that can be stored. It is empty if the field is missing."""
     return storable(str(form.get(name, ""))).replace("\r\n", "\n")
+
+
+def files(form: FormData) -> list[tuple[str, Iterable[bytes]]]:
+    """Returns the name and the content of each file that was chosen in the field `files`."""
+    return [
+        (storable(part.filename), iter(partial(part.file.read, 2**20), b""))
+        for part in form.getlist("files")
+        if isinstance(part, UploadFile) and part.filename
+    ]
 
 
 async def _form(request: Request) -> AsyncIterator[FormData]:

@@ -3,11 +3,9 @@
 from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from functools import partial
 from typing import Annotated, Any, NamedTuple
 
 from fastapi import Depends, Request, Response
-from starlette.datastructures import UploadFile
 
 from peerage.services.gateway.actions import jobs, receipts
 from peerage.services.gateway.console.toolkit import forms, navigation, rendering
@@ -81,14 +79,13 @@ class PageContext:
         return {key: value for key, value in table.items() if value} if own else None
 
     def files(self) -> list[tuple[str, Iterable[bytes]]]:
-        """Returns the name and the content of each file that the form has."""
-        parts = [p for p in self.form.getlist("files") if isinstance(p, UploadFile) and p.filename]
-        if not parts:
+        """Returns the form's files. There must be at least one, and their names must differ."""
+        files = forms.files(self.form)
+        if not files:
             raise BadInputError("Choose at least one file.")
-        named = {storable(part.filename or ""): part for part in parts}
-        if len(named) < len(parts):
+        if len({name for name, _ in files}) < len(files):
             raise BadInputError("Two of the files have the same name; choose their folder instead.")
-        return [(name, iter(partial(part.file.read, 2**20), b"")) for name, part in named.items()]
+        return files
 
     def require_confirmation(self, word: str) -> None:
         if self.field("confirm") != word:
