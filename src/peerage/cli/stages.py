@@ -8,12 +8,12 @@ from typing import Annotated
 import typer
 
 from peerage.shared.api.extensions import PLATFORMS
+from peerage.shared.domain.letter_templates import LetterKind
 
 app = typer.Typer()
 
 PlatformName = StrEnum("PlatformName", list(PLATFORMS))  # type: ignore[misc]
 
-LetterKind = StrEnum("LetterKind", "invitation assignment change reminder decision")
 Selection = StrEnum("Selection", "late early_rejections desk_rejections")
 
 Folder = Annotated[Path, typer.Argument(help="A conference folder, or a zip of one.")]
