@@ -80,6 +80,7 @@ class ProspectInvitations(Record):
         description="`link` and `reply` say how their letter asks them to answer. With `platform` "
         "they get no letter, and are in the list of invitees for the platform.",
     )
+    draft: bool = Field(True, description="False leaves the letters to a mailing that you start.")
 
 
 class ProspectAnswers(Record):

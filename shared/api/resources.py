@@ -271,4 +271,6 @@ class Invited(WithNotices):
     """What came of inviting prospects."""
 
     invited: int = Field(description="How many had not been invited before.")
-    job: Job | None = Field(description="It drafts the letters, unless the platform invites.")
+    job: Job | None = Field(
+        description="It drafts the letters, unless the platform invites or `draft` is false."
+    )

@@ -79,6 +79,7 @@ def test_on_a_server_the_letters_have_links(folder, tmp_path, client, conference
     )
     assert ["/invitation/" in row["body"] for row in read_csv(out / "letters.csv")] == [True, True]
     assert b"[your personal link]" not in next((out / "letters").iterdir()).read_bytes()
+    assert [job.kind for job in client.jobs(conference)].count("letters") == 1
 
 
 def test_duties_go_by_the_seats_in_since(folder, tmp_path, warm_server):

@@ -90,7 +90,7 @@ def invite(
             if reason
         ]
         job = None
-        if request.by == "platform":
+        if request.by == "platform" or not request.draft:
             context.audit(tx, scope.conference)
         else:
             job = letters.draft(context, scope, LettersRequest(kind="invitation"))

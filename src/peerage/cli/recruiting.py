@@ -50,10 +50,8 @@ def invite(context: Context) -> None:
     report.raise_faults()
     if names := list(plain_ids([row["prospect"] for _, row in rows if row["prospect"]]).values()):
         by = "link" if options.server and options.conference else "reply"
-        invited = context.client.invite_prospects(context.conference, *names, by=by)
+        invited = context.client.invite_prospects(context.conference, *names, by=by, draft=False)
         say_warnings(invited.warnings)
-        # Inviting starts drafts too. Once they are stored, the command's own replace them.
-        context.client.invitations_drafted(invited)
 
 
 def _restore_invitations(context: Context) -> None:

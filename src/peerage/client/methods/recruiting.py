@@ -41,13 +41,18 @@ class RecruitingMethods(BaseClient):
         """Starts finding the gaps, the prospects who would help most, and the unmet duties."""
         return self._start(RecruitingRun, path(conference, "recruitments"), json=settings)
 
-    def invite_prospects(self, conference: str, *prospects: str, by: str = "link") -> Invited:
-        """Marks prospects as invited, and starts drafting their letters. Nothing is sent."""
-        body = {"prospects": prospects, "by": by}
+    def invite_prospects(
+        self, conference: str, *prospects: str, by: str = "link", draft: bool = True
+    ) -> Invited:
+        """Marks prospects as invited, and starts drafting their letters. Nothing is sent.
+
+        With `draft=False`, the letters are left to a later `draft_letters`.
+        """
+        body = {"prospects": prospects, "by": by, "draft": draft}
         return self._post(Invited, path(conference, "prospect-invitations"), json=body)
 
     def invitations_drafted(self, invited: Invited) -> Mailing | None:
-        """Waits for the letters of `invite_prospects`. There are none if the platform invites."""
+        """Waits for the letters of `invite_prospects`. Returns None if it drafted no mailing."""
         return Pending(self.session, invited.job, Mailing).wait() if invited.job else None
 
     def record_answers(self, conference: str, state: str, *prospects: str) -> Saved:
