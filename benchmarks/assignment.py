@@ -13,7 +13,7 @@ from benchmarks.measuring import apart, measured
 from peerage.services.matching.solvers import objectives, paths, rounding
 from peerage.services.matching.solvers.auction import rounds
 from peerage.services.matching.solvers.budget import Budget
-from peerage.shared.api.settings import MatchingSettings
+from peerage.shared.api.settings.matching import MatchingSettings
 
 HARD = ("heavy_ties", "no_spare_capacity", "hub_reviewers", "infeasible", "minimum_loads")
 

@@ -26,7 +26,7 @@ def abstracts():
 
 def with_peerage(texts):
     from peerage.services.scoring.features.encoder import Encoder
-    from peerage.shared.api.settings import ScoringSettings
+    from peerage.shared.api.settings.scoring import ScoringSettings
     from peerage.shared.runtime.config import Config
 
     encoder = Encoder.find(ScoringSettings(), Config(database_url="", blob_url=""))

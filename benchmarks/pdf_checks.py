@@ -19,7 +19,7 @@ from peerage.services.ingest.jobs.pdf_checks import notices
 from peerage.services.ingest.pdfs.inspection import Inspection, packed
 from peerage.services.ingest.pdfs.sandbox import Sandbox
 from peerage.shared.api.extensions import CHECKS
-from peerage.shared.api.settings import CheckSettings
+from peerage.shared.api.settings.checks import CheckSettings
 from tests.services.ingest.checks import papers
 
 FORMAT_CHECKS = "length", "layout", "hidden_text"

@@ -19,7 +19,7 @@ from peerage.services.scoring.models import metrics
 from peerage.services.scoring.models.initial import INITIAL
 from peerage.services.scoring.models.study import Ratings
 from peerage.shared.api.jobs import Kind
-from peerage.shared.api.settings import ScoringSettings
+from peerage.shared.api.settings.scoring import ScoringSettings
 from peerage.shared.domain.ids import positions
 from tests.services.scoring.models import planting
 

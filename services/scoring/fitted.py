@@ -15,7 +15,7 @@ from scipy import sparse
 from peerage.services.scoring.features.packs import narrow
 from peerage.services.scoring.features.student import Student, Training
 from peerage.services.scoring.models.study import Archives, Background, Papers, Sides
-from peerage.shared.api.settings import ScoringSettings
+from peerage.shared.api.settings.scoring import ScoringSettings
 from peerage.shared.domain.scope import Scope
 from peerage.shared.domain.texts.words import Counts
 from peerage.shared.records import corpus

@@ -13,7 +13,7 @@ from peerage.shared.api.base import (
     example,
 )
 from peerage.shared.api.records import Decline, Pair, Record, Role
-from peerage.shared.api.settings import MatchingSettings
+from peerage.shared.api.settings.matching import MatchingSettings
 from peerage.shared.domain.fields import Id, Number
 from peerage.shared.domain.seats import PairProblem
 

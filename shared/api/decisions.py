@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 
 from peerage.shared.api.base import Histogram, InputsDigest
 from peerage.shared.api.records import Override, Pair, Role
-from peerage.shared.api.settings import DecisionSettings
+from peerage.shared.api.settings.decisions import DecisionSettings
 from peerage.shared.domain.fields import Count, Id
 from peerage.shared.domain.names import fold
 from peerage.shared.domain.statuses import EARLY_REJECTED

@@ -7,7 +7,11 @@ from pydantic import BaseModel, Field
 from peerage.shared.api.base import IN_PARTS, Histogram, InputsDigest, ServiceQuery, example
 from peerage.shared.api.records import Role
 from peerage.shared.api.resources import Page
-from peerage.shared.api.settings import ElicitationSettings, EvaluationSettings, ScoringSettings
+from peerage.shared.api.settings.scoring import (
+    ElicitationSettings,
+    EvaluationSettings,
+    ScoringSettings,
+)
 from peerage.shared.domain.fields import Id
 
 

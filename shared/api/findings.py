@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from peerage.shared.api.base import ServiceQuery, example
 from peerage.shared.api.extensions import CHECKS, CheckName
 from peerage.shared.api.records import Record
-from peerage.shared.api.settings import CheckSettings
+from peerage.shared.api.settings.checks import CheckSettings
 from peerage.shared.domain.fields import Id, Text
 from peerage.shared.domain.findings import Box
 from peerage.shared.notices import ExportNotice, Notice

@@ -1,11 +1,13 @@
 """What every section of a conference's settings has in common."""
 
 from collections.abc import Mapping
-from typing import Any, Literal, get_args, get_origin
+from typing import Annotated, Any, Literal, get_args, get_origin
 
-from pydantic import BaseModel, ConfigDict, model_validator
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from peerage.shared.domain.fields import keyword
+
+Seed = Annotated[int, Field(ge=0, lt=2**63)]
 
 
 def _choices(annotation: Any) -> dict[str, str]:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from peerage.shared.api.settings import ScoringSettings
+from peerage.shared.api.settings.scoring import ScoringSettings
 from peerage.shared.domain import scales
 from peerage.shared.domain.archives import text_key
 from peerage.shared.domain.people import PairIds, Paper

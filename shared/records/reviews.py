@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from peerage.shared.api.settings import DecisionSettings
+from peerage.shared.api.settings.decisions import DecisionSettings
 from peerage.shared.domain import answers, outliers, review_parts, scales
 from peerage.shared.domain.forms import AWARD, IJCNN, Form
 from peerage.shared.domain.people import PairIds

@@ -7,7 +7,8 @@ import sqlalchemy as sa
 
 from peerage.shared.api.assignments import Change
 from peerage.shared.api.jobs import Kind
-from peerage.shared.api.settings import MatchingSettings, resolved
+from peerage.shared.api.settings import resolved
+from peerage.shared.api.settings.matching import MatchingSettings
 from peerage.shared.domain.ids import natural_key
 from peerage.shared.domain.seats import SeatHistory
 from peerage.shared.errors import BadInputError

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from peerage.shared.api.decisions import StoredOverride
 from peerage.shared.api.records import Override
-from peerage.shared.api.settings import DecisionSettings
+from peerage.shared.api.settings.decisions import DecisionSettings
 from peerage.shared.domain.ids import natural_key
 from peerage.shared.domain.people import PairIds, Paper
 from peerage.shared.domain.scope import Scope

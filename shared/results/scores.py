@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from peerage.shared.api.jobs import Kind
-from peerage.shared.api.settings import ScoringSettings
+from peerage.shared.api.settings.scoring import ScoringSettings
 from peerage.shared.domain.affinity import TEXT
 from peerage.shared.domain.scope import Scope
 from peerage.shared.records import corpus, inventory, queries

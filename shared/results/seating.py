@@ -11,7 +11,7 @@ import sqlalchemy as sa
 
 from peerage.shared.api.assignments import PROBLEMS
 from peerage.shared.api.jobs import Kind
-from peerage.shared.api.settings import MatchingSettings
+from peerage.shared.api.settings.matching import MatchingSettings
 from peerage.shared.domain import duplicates, hierarchy, panel_rules
 from peerage.shared.domain.hierarchy import SENIOR
 from peerage.shared.domain.ids import natural_key, positions

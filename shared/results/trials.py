@@ -3,7 +3,7 @@
 A trial is a kind of run of its own, so nothing that looks for an assignment can find one.
 """
 
-from peerage.shared.api.settings import MatchingSettings
+from peerage.shared.api.settings.matching import MatchingSettings
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import BadInputError, NotCurrentError
 from peerage.shared.results import assignments, run_settings, runs, seating

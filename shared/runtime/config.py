@@ -13,7 +13,7 @@ from urllib.parse import unquote, urlsplit
 from pydantic import Field, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
-from peerage.shared.api.settings import DEFAULT_ENCODER
+from peerage.shared.api.settings.scoring import DEFAULT_ENCODER
 from peerage.shared.domain.addresses import is_address
 from peerage.shared.domain.affinity import MOST_PAIRS
 from peerage.shared.errors import DeploymentError, explain

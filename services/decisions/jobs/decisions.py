@@ -10,7 +10,8 @@ from peerage.services.decisions.jobs.snapshot import DecisionsSnapshot, load_sna
 from peerage.services.decisions.methods import procedure
 from peerage.shared.api.decisions import StoredOverride
 from peerage.shared.api.records import Override
-from peerage.shared.api.settings import DecisionSettings, Settings
+from peerage.shared.api.settings import Settings
+from peerage.shared.api.settings.decisions import DecisionSettings
 from peerage.shared.errors import BadInputError, Fault, listed, shown
 from peerage.shared.notices import DecisionNotice, Notice
 from peerage.shared.records import queries, versions, writer

@@ -7,7 +7,7 @@ import numpy as np
 from peerage.services.decisions.jobs.snapshot import DecisionsSnapshot
 from peerage.services.decisions.methods.calibration import repeats
 from peerage.services.decisions.methods.procedure import DecisionResult
-from peerage.shared.api.settings import DecisionSettings
+from peerage.shared.api.settings.decisions import DecisionSettings
 from peerage.shared.domain.ids import positions
 from peerage.shared.notices import DecisionNotice, Notice
 from peerage.shared.numerics import disagreement, score_index

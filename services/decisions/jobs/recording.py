@@ -25,7 +25,8 @@ from peerage.shared.api.decisions import (
     Variances,
 )
 from peerage.shared.api.records import Pair
-from peerage.shared.api.settings import DecisionSettings, Settings
+from peerage.shared.api.settings import Settings
+from peerage.shared.api.settings.decisions import DecisionSettings
 from peerage.shared.domain.ids import natural_key
 from peerage.shared.domain.people import Paper
 from peerage.shared.files.spreadsheets import csv_chunks

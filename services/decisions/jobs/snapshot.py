@@ -9,7 +9,7 @@ import numpy as np
 from peerage.services.decisions.methods import ordering
 from peerage.services.decisions.methods.procedure import Reviews
 from peerage.shared.api.decisions import StoredOverride
-from peerage.shared.api.settings import DecisionSettings
+from peerage.shared.api.settings.decisions import DecisionSettings
 from peerage.shared.domain.forms import Form
 from peerage.shared.domain.ids import positions
 from peerage.shared.domain.names import fold

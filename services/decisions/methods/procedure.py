@@ -9,7 +9,7 @@ from peerage.services.decisions.methods import dequantization, uncertainty
 from peerage.services.decisions.methods.calibration import Calibration, calibrate
 from peerage.services.decisions.methods.crossed import Design
 from peerage.services.decisions.methods.uncertainty import Uncertainty
-from peerage.shared.api.settings import DecisionSettings
+from peerage.shared.api.settings.decisions import DecisionSettings
 from peerage.shared.numerics import score_index as index
 from peerage.shared.numerics.acceptance import OUT, Ranking, Rule
 from peerage.shared.numerics.arrays import Bools, Floats, Ints

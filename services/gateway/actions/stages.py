@@ -9,12 +9,12 @@ from peerage.shared.api.jobs import Kind
 from peerage.shared.api.records import Override
 from peerage.shared.api.resources import ConferenceChange, ExportRequest, Job
 from peerage.shared.api.sections import Section
-from peerage.shared.api.settings import (
-    CheckSettings,
-    DecisionSettings,
+from peerage.shared.api.settings.checks import CheckSettings
+from peerage.shared.api.settings.decisions import DecisionSettings
+from peerage.shared.api.settings.matching import MatchingSettings
+from peerage.shared.api.settings.scoring import (
     ElicitationSettings,
     EvaluationSettings,
-    MatchingSettings,
     ScoringSettings,
 )
 from peerage.shared.domain.scope import Scope

@@ -4,7 +4,7 @@ from peerage.services.gateway.actions import jobs, revisions
 from peerage.services.gateway.actions.context import ActionContext
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.resources import Job
-from peerage.shared.api.settings import MatchingSettings
+from peerage.shared.api.settings.matching import MatchingSettings
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import BadInputError
 from peerage.shared.results import runs, trials

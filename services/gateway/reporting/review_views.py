@@ -3,7 +3,7 @@
 import math
 from typing import Any, NamedTuple
 
-from peerage.shared.api.settings import DecisionSettings
+from peerage.shared.api.settings.decisions import DecisionSettings
 from peerage.shared.domain import answers
 from peerage.shared.domain.forms import IJCNN, PLAIN, Form, FormQuestion
 from peerage.shared.domain.scope import Scope

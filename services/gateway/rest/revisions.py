@@ -28,7 +28,7 @@ from peerage.shared.api.base import IF_CURRENT
 from peerage.shared.api.panels import Panel
 from peerage.shared.api.resources import Page
 from peerage.shared.api.results import AssignmentRun
-from peerage.shared.api.settings import MatchingSettings
+from peerage.shared.api.settings.matching import MatchingSettings
 from peerage.shared.domain.fields import Id
 from peerage.shared.records.participants import participants_of
 from peerage.shared.results import assignments, runs

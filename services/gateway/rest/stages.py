@@ -8,12 +8,12 @@ from peerage.services.gateway.rest.idempotency import STARTS_JOB, Post, PostDep
 from peerage.services.gateway.rest.routers import CONFERENCE, api_router
 from peerage.shared.api.resources import ExportRequest
 from peerage.shared.api.sections import Section
-from peerage.shared.api.settings import (
-    CheckSettings,
-    DecisionSettings,
+from peerage.shared.api.settings.checks import CheckSettings
+from peerage.shared.api.settings.decisions import DecisionSettings
+from peerage.shared.api.settings.matching import MatchingSettings
+from peerage.shared.api.settings.scoring import (
     ElicitationSettings,
     EvaluationSettings,
-    MatchingSettings,
     ScoringSettings,
 )
 from peerage.shared.domain.scope import Scope

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from peerage.services.ingest.checks import sections
 from peerage.services.ingest.checks.submissions import Submissions
 from peerage.services.ingest.pdfs.inspection import Heading, Inspection
-from peerage.shared.api.settings import CheckSettings
+from peerage.shared.api.settings.checks import CheckSettings
 from peerage.shared.domain.findings import Box, Finding
 from peerage.shared.errors import counted
 

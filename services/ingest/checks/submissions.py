@@ -8,7 +8,7 @@ from functools import cached_property
 from peerage.services.ingest.checks import template
 from peerage.services.ingest.checks.known_works import Bibliography, Citations
 from peerage.services.ingest.pdfs.inspection import Inspection
-from peerage.shared.api.settings import CheckSettings
+from peerage.shared.api.settings.checks import CheckSettings
 from peerage.shared.domain.people import Member, Paper
 
 

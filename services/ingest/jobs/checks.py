@@ -3,7 +3,7 @@
 import sqlalchemy as sa
 
 from peerage.shared.api.findings import CheckSummary
-from peerage.shared.api.settings import CheckSettings
+from peerage.shared.api.settings.checks import CheckSettings
 from peerage.shared.errors import BadInputError
 from peerage.shared.records import check_passes, findings, queries
 from peerage.shared.results import runs

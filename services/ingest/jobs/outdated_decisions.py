@@ -10,7 +10,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from peerage.shared.api.decisions import UNDECIDED, PaperDecision
-from peerage.shared.api.settings import DecisionSettings, resolved
+from peerage.shared.api.settings import resolved
+from peerage.shared.api.settings.decisions import DecisionSettings
 from peerage.shared.domain.ids import positions
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import BadInputError

@@ -11,7 +11,7 @@ from peerage.services.ingest.readers.record_columns import SCORES, columns_of
 from peerage.services.ingest.readers.zips import UploadedFile
 from peerage.services.ingest.uploads import by_columns
 from peerage.services.ingest.uploads.layout import TABLES, FileKind, Purpose
-from peerage.shared.api.settings import TableLayout
+from peerage.shared.api.settings.inputs import TableLayout
 from peerage.shared.errors import Place, listed, shown
 from peerage.shared.notices import FileNotice
 from peerage.shared.records.batch import RecordBatch

@@ -11,7 +11,7 @@ from peerage.services.matching.formulation import breaches
 from peerage.services.matching.formulation.snapshot import MatchingSnapshot, load_snapshot
 from peerage.shared.api.assignments import Breach, EarlierPair, Swap
 from peerage.shared.api.records import Pair
-from peerage.shared.api.settings import MatchingSettings
+from peerage.shared.api.settings.matching import MatchingSettings
 from peerage.shared.domain import hierarchy, panel_rules
 from peerage.shared.domain.hierarchy import SENIOR, SeniorOf
 from peerage.shared.domain.id_resolver import IdResolver

@@ -6,7 +6,7 @@ from itertools import chain, repeat
 import numpy as np
 
 from peerage.services.matching.formulation.roles import Formulation
-from peerage.shared.api.settings import MatchingSettings
+from peerage.shared.api.settings.matching import MatchingSettings
 from peerage.shared.domain import scales
 from peerage.shared.domain.scales import ScaleValue
 from peerage.shared.numerics.arrays import Floats, Ints

@@ -11,7 +11,7 @@ from peerage.services.matching.solvers import check
 from peerage.services.matching.solvers.problem import Problem
 from peerage.shared.api.assignments import Breach
 from peerage.shared.api.records import ROLES
-from peerage.shared.api.settings import MatchingSettings
+from peerage.shared.api.settings.matching import MatchingSettings
 from peerage.shared.domain import duplicates
 from peerage.shared.domain.hierarchy import SENIOR, SeniorOf, inferred_seniors
 from peerage.shared.domain.panel_rules import APART, DISTINCT_COAUTHORS

@@ -15,7 +15,7 @@ from peerage.services.matching.solvers.objectives import best_total
 from peerage.services.matching.solvers.problem import Problem
 from peerage.services.matching.solvers.total import is_short_by_counting
 from peerage.shared.api.assignments import Fix
-from peerage.shared.api.settings import MatchingSettings
+from peerage.shared.api.settings.matching import MatchingSettings
 from peerage.shared.errors import listed
 from peerage.shared.numerics.arrays import Bools, Ints
 

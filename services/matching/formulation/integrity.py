@@ -18,7 +18,7 @@ from peerage.services.matching.formulation.panels import Panels
 from peerage.services.matching.formulation.roles import Formulation
 from peerage.services.matching.solvers.review_graph import ReviewGraph, Ring
 from peerage.shared.api.assignments import IntegrityFinding
-from peerage.shared.api.settings import MatchingSettings
+from peerage.shared.api.settings.matching import MatchingSettings
 from peerage.shared.domain.affinity import SUBJECTS, TEXT
 from peerage.shared.errors import counted, listed
 from peerage.shared.numerics.arrays import Bools, Floats, Ints

@@ -10,7 +10,7 @@ from peerage.services.matching.formulation.roles import Formulation
 from peerage.services.matching.formulation.snapshot import MatchingSnapshot
 from peerage.services.matching.solvers.problem import Problem
 from peerage.shared.api.records import ROLES
-from peerage.shared.api.settings import MatchingSettings
+from peerage.shared.api.settings.matching import MatchingSettings
 from peerage.shared.domain.hierarchy import SENIOR
 from peerage.shared.domain.people import Member, PairIds, by_paper
 from peerage.shared.domain.seats import Seat, SeatHistory, Seats

@@ -21,7 +21,7 @@ from peerage.services.matching.solvers.objectives import Solved
 from peerage.services.matching.solvers.pairs import merged
 from peerage.services.matching.solvers.problem import FORBIDDEN, Problem
 from peerage.shared.api.assignments import Fix, Shortage
-from peerage.shared.api.settings import MatchingSettings
+from peerage.shared.api.settings.matching import MatchingSettings
 from peerage.shared.domain.hierarchy import SeniorOf
 from peerage.shared.domain.people import PairIds
 from peerage.shared.domain.seats import SeatHistory

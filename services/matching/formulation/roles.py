@@ -15,7 +15,7 @@ from peerage.services.matching.solvers.clashes import ClashRule, Rings, Separati
 from peerage.services.matching.solvers.pairs import merged
 from peerage.services.matching.solvers.problem import FORBIDDEN, Coverage, Problem, Quota
 from peerage.shared.api.records import Role
-from peerage.shared.api.settings import MatchingSettings
+from peerage.shared.api.settings.matching import MatchingSettings
 from peerage.shared.domain import panel_rules
 from peerage.shared.domain.conflicts.pairs import PairMap
 from peerage.shared.domain.ids import positions

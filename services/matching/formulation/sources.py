@@ -13,7 +13,7 @@ from peerage.services.matching.formulation.bids import Bids
 from peerage.services.matching.formulation.blend import Blend, Shape, Source, shares
 from peerage.services.matching.formulation.roles import Formulation
 from peerage.services.matching.formulation.snapshot import MatchingSnapshot
-from peerage.shared.api.settings import MatchingSettings
+from peerage.shared.api.settings.matching import MatchingSettings
 from peerage.shared.domain.affinity import BIDS, SUBJECTS, TEXT
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import BadInputError, Fault, ValidationReport, listed

@@ -13,7 +13,7 @@ from peerage.services.matching.jobs import inputs, notices, recording
 from peerage.services.matching.jobs.inputs import Provenance
 from peerage.services.matching.solvers import objectives
 from peerage.shared.api.records import ROLES
-from peerage.shared.api.settings import MatchingSettings
+from peerage.shared.api.settings.matching import MatchingSettings
 from peerage.shared.domain import duplicates, hierarchy
 from peerage.shared.domain.hierarchy import SENIOR
 from peerage.shared.domain.people import PairIds, by_paper, load_contradiction

@@ -13,7 +13,8 @@ from peerage.services.matching.solvers import elicitation
 from peerage.services.matching.solvers.pairs import no_pairs
 from peerage.services.matching.solvers.problem import FORBIDDEN
 from peerage.shared.api.expertise import ElicitationSummary
-from peerage.shared.api.settings import ElicitationSettings, MatchingSettings
+from peerage.shared.api.settings.matching import MatchingSettings
+from peerage.shared.api.settings.scoring import ElicitationSettings
 from peerage.shared.domain.people import PairIds
 from peerage.shared.errors import BadInputError, Fault, listed, shown
 from peerage.shared.numerics.arrays import Bools, Floats, row_blocks

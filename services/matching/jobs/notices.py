@@ -20,7 +20,7 @@ from peerage.shared.api.assignments import (
     IntegrityFinding,
     OpenSeats,
 )
-from peerage.shared.api.settings import MatchingSettings
+from peerage.shared.api.settings.matching import MatchingSettings
 from peerage.shared.domain import duplicates
 from peerage.shared.domain.affinity import BIDS, SUBJECTS
 from peerage.shared.domain.hierarchy import SENIOR, unusable_seniors

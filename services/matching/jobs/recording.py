@@ -20,7 +20,7 @@ from peerage.shared.api.assignments import (
     TrialSummary,
 )
 from peerage.shared.api.records import ROLES
-from peerage.shared.api.settings import MatchingSettings
+from peerage.shared.api.settings.matching import MatchingSettings
 from peerage.shared.domain.hierarchy import SENIOR
 from peerage.shared.domain.ids import positions
 from peerage.shared.domain.people import PairIds

@@ -16,7 +16,7 @@ from peerage.services.matching.solvers import check
 from peerage.services.matching.solvers.clashes import Rings
 from peerage.services.matching.solvers.problem import MOST_OVER_THE_CAP, Quota
 from peerage.shared.api.assignments import Breach, OpenSeats, SoftCost
-from peerage.shared.api.settings import MatchingSettings
+from peerage.shared.api.settings.matching import MatchingSettings
 from peerage.shared.domain.people import PairIds
 from peerage.shared.domain.scales import ScaleValue
 from peerage.shared.errors import ValidationReport

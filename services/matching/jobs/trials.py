@@ -2,7 +2,7 @@
 
 from peerage.services.matching.jobs.assignment import match_afresh
 from peerage.shared.api.assignments import AssignmentSummary
-from peerage.shared.api.settings import MatchingSettings
+from peerage.shared.api.settings.matching import MatchingSettings
 from peerage.shared.results import assignments, layers, runs, trials
 from peerage.shared.runtime.jobs.requests import Adoption
 from peerage.shared.runtime.jobs.work import Done, Work

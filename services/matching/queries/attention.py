@@ -7,7 +7,7 @@ from datetime import datetime
 
 import numpy as np
 
-from peerage.shared.api.settings import DecisionSettings
+from peerage.shared.api.settings.decisions import DecisionSettings
 from peerage.shared.domain.deadlines import Calendar
 from peerage.shared.domain.forms import IJCNN
 from peerage.shared.domain.ids import positions

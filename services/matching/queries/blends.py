@@ -5,7 +5,7 @@ from peerage.services.matching.formulation.roles import Formulation
 from peerage.services.matching.formulation.snapshot import load_snapshot
 from peerage.services.matching.formulation.sources import open_blend
 from peerage.shared.api.records import Role
-from peerage.shared.api.settings import MatchingSettings
+from peerage.shared.api.settings.matching import MatchingSettings
 from peerage.shared.domain.scope import Scope
 from peerage.shared.records import versions
 from peerage.shared.records.conflicts import CONFLICT_KINDS

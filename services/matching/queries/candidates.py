@@ -14,7 +14,7 @@ from peerage.services.matching.solvers.problem import Problem
 from peerage.shared.api.assignments import Candidate, Candidates, CandidatesQuery
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.records import Role
-from peerage.shared.api.settings import MatchingSettings
+from peerage.shared.api.settings.matching import MatchingSettings
 from peerage.shared.domain import duplicates
 from peerage.shared.domain.affinity import TEXT
 from peerage.shared.domain.hierarchy import SENIOR, lasting_seniors

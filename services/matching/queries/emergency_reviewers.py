@@ -14,7 +14,7 @@ from peerage.services.matching.formulation.roles import Formulation
 from peerage.services.matching.formulation.snapshot import RECORDS, load_snapshot
 from peerage.services.matching.queries.blends import SCORE_KINDS, blend_of
 from peerage.services.matching.solvers.pairs import merged
-from peerage.shared.api.settings import MatchingSettings
+from peerage.shared.api.settings.matching import MatchingSettings
 from peerage.shared.domain import duplicates
 from peerage.shared.domain.people import PairIds
 from peerage.shared.domain.scope import Scope

@@ -11,7 +11,7 @@ from peerage.services.matching.solvers.budget import Budget
 from peerage.services.matching.solvers.check import Verdict
 from peerage.services.matching.solvers.problem import Problem, Solution, SolverResult
 from peerage.services.matching.solvers.total import TotalSolver
-from peerage.shared.api.settings import MatchingSettings
+from peerage.shared.api.settings.matching import MatchingSettings
 from peerage.shared.numerics.arrays import on_all_cores
 
 

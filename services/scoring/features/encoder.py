@@ -17,7 +17,7 @@ from typing import Any
 
 import numpy as np
 
-from peerage.shared.api.settings import DEFAULT_ENCODER, ScoringSettings
+from peerage.shared.api.settings.scoring import DEFAULT_ENCODER, ScoringSettings
 from peerage.shared.errors import DeploymentError
 from peerage.shared.files.disk import file_chunks
 from peerage.shared.numerics.arrays import Floats, Ints, on_all_cores

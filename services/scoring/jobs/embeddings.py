@@ -11,7 +11,7 @@ from peerage.services.scoring.features import student
 from peerage.services.scoring.features.cache import VectorCache
 from peerage.services.scoring.features.encoder import Encoder
 from peerage.services.scoring.features.student import Bags, Student, Training
-from peerage.shared.api.settings import ScoringSettings
+from peerage.shared.api.settings.scoring import ScoringSettings
 from peerage.shared.domain.ids import positions
 from peerage.shared.numerics.arrays import Floats, Ints
 from peerage.shared.records import corpus

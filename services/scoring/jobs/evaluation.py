@@ -10,7 +10,7 @@ from peerage.services.scoring.models.initial import INITIAL
 from peerage.services.scoring.models.learned import LEARNED
 from peerage.services.scoring.models.learned.training import FOLDS
 from peerage.shared.api.expertise import EvaluationSummary
-from peerage.shared.api.settings import EvaluationSettings
+from peerage.shared.api.settings.scoring import EvaluationSettings
 from peerage.shared.errors import BadInputError, Fault
 from peerage.shared.notices import ScoreNotice
 from peerage.shared.records import queries

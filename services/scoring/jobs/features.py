@@ -7,7 +7,7 @@ from peerage.services.scoring.features.packs import COUNTED, PAIRS, WORDS, Featu
 from peerage.services.scoring.jobs import embeddings, shards, time_left
 from peerage.services.scoring.models import selection
 from peerage.shared.api.jobs import Kind
-from peerage.shared.api.settings import ScoringSettings
+from peerage.shared.api.settings.scoring import ScoringSettings
 from peerage.shared.records.corpus import Corpus
 from peerage.shared.runtime.jobs import lifecycle, specs
 from peerage.shared.runtime.jobs.work import Wait, Work

@@ -11,7 +11,7 @@ from peerage.services.scoring.jobs import embeddings, features
 from peerage.services.scoring.jobs.embeddings import Embedded
 from peerage.services.scoring.models import selection
 from peerage.services.scoring.models.study import Ratings, Study
-from peerage.shared.api.settings import ScoringSettings
+from peerage.shared.api.settings.scoring import ScoringSettings
 from peerage.shared.domain.ids import positions
 from peerage.shared.domain.texts.words import Counts, Words
 from peerage.shared.errors import BadInputError

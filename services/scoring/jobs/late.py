@@ -10,7 +10,7 @@ from peerage.services.scoring.fitted import Fitted
 from peerage.services.scoring.jobs import features
 from peerage.services.scoring.models import selection
 from peerage.services.scoring.models.initial import COMPARE
-from peerage.shared.api.settings import ScoringSettings
+from peerage.shared.api.settings.scoring import ScoringSettings
 from peerage.shared.records.corpus import Corpus
 from peerage.shared.results import runs
 from peerage.shared.results.inputs import Inputs

@@ -11,7 +11,7 @@ from peerage.services.scoring.jobs.scorers import FromFitted, FromStudy, Scorer
 from peerage.services.scoring.models import coverage
 from peerage.services.scoring.models.coverage import Evidence
 from peerage.services.scoring.models.scaling import Scale
-from peerage.shared.api.settings import ScoringSettings
+from peerage.shared.api.settings.scoring import ScoringSettings
 from peerage.shared.numerics.arrays import Floats, row_blocks
 from peerage.shared.records import conflicts
 from peerage.shared.results import inputs as stored_inputs

@@ -12,7 +12,7 @@ from peerage.services.scoring.models.coverage import Evidence
 from peerage.services.scoring.models.initial import COMPARE
 from peerage.services.scoring.models.scaling import Scale
 from peerage.services.scoring.models.selection import Scored
-from peerage.shared.api.settings import ScoringSettings
+from peerage.shared.api.settings.scoring import ScoringSettings
 from peerage.shared.domain.affinity import TEXT
 from peerage.shared.domain.scales import RatingScale
 from peerage.shared.notices import Notice, ScoreNotice

@@ -13,7 +13,7 @@ from peerage.services.scoring.features.packs import COUNTED, WORDS, FeatureIndex
 from peerage.services.scoring.jobs import time_left
 from peerage.services.scoring.models import selection
 from peerage.shared.api.jobs import Kind
-from peerage.shared.api.settings import ScoringSettings
+from peerage.shared.api.settings.scoring import ScoringSettings
 from peerage.shared.domain.texts.words import count_pairs, count_words
 from peerage.shared.numerics.arrays import Floats
 from peerage.shared.records import corpus, queries

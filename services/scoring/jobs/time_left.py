@@ -16,7 +16,7 @@ import sqlalchemy as sa
 
 from peerage.services.scoring.features.encoder import Encoder
 from peerage.services.scoring.features.packs import COUNTED
-from peerage.shared.api.settings import ScoringSettings
+from peerage.shared.api.settings.scoring import ScoringSettings
 from peerage.shared.errors import counted
 from peerage.shared.records import corpus
 from peerage.shared.records.corpus import Sources

@@ -11,7 +11,7 @@ from peerage.services.scoring.models.learned import LEARNED, training
 from peerage.services.scoring.models.learned.training import Choice
 from peerage.services.scoring.models.scaling import standardise
 from peerage.services.scoring.models.study import Ratings, Study
-from peerage.shared.api.settings import ScoringSettings
+from peerage.shared.api.settings.scoring import ScoringSettings
 from peerage.shared.errors import BadInputError, Fault
 from peerage.shared.numerics.arrays import Floats
 

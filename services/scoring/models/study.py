@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from peerage.shared.api.settings import ScoringSettings
+from peerage.shared.api.settings.scoring import ScoringSettings
 from peerage.shared.domain.texts.words import Counts
 from peerage.shared.numerics.arrays import Bools, Floats, Ints, row_blocks
 

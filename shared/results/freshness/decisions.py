@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from peerage.shared.api.settings import DecisionSettings
+from peerage.shared.api.settings.decisions import DecisionSettings
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import BadInputError
 from peerage.shared.records import pairs, versions

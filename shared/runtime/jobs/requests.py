@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict
 
 from peerage.shared.api.recruiting import ProspectSource, RecruitingSettings
 from peerage.shared.api.resources import ImportOptions
-from peerage.shared.api.settings import ScoringSettings
+from peerage.shared.api.settings.scoring import ScoringSettings
 
 
 class _Request(BaseModel):

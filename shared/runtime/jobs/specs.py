@@ -15,12 +15,12 @@ from peerage.shared.api.jobs import Kind
 from peerage.shared.api.letters import LettersRequest
 from peerage.shared.api.records import Override
 from peerage.shared.api.resources import ExportRequest, HarvestRequest, Link
-from peerage.shared.api.settings import (
-    CheckSettings,
-    DecisionSettings,
+from peerage.shared.api.settings.checks import CheckSettings
+from peerage.shared.api.settings.decisions import DecisionSettings
+from peerage.shared.api.settings.matching import MatchingSettings
+from peerage.shared.api.settings.scoring import (
     ElicitationSettings,
     EvaluationSettings,
-    MatchingSettings,
     ScoringSettings,
 )
 from peerage.shared.runtime.jobs.requests import (

@@ -19,12 +19,6 @@ from peerage.shared.api.assignments import (
     SwapVerdict,
 )
 from peerage.shared.api.base import Histogram
-from peerage.shared.api.calendar_settings import (
-    DateSettings,
-    LetterSettings,
-    LetterTemplate,
-    MeetingSettings,
-)
 from peerage.shared.api.conflicts import Doubts, FoundConflict, Moved
 from peerage.shared.api.decisions import (
     CalibratedReview,
@@ -108,18 +102,21 @@ from peerage.shared.api.results import (
     Staleness,
     TrialRun,
 )
-from peerage.shared.api.settings import (
-    CheckSettings,
-    ConflictSettings,
-    DecisionSettings,
+from peerage.shared.api.settings import Settings
+from peerage.shared.api.settings.calendar import (
+    DateSettings,
+    LetterSettings,
+    LetterTemplate,
+    MeetingSettings,
+)
+from peerage.shared.api.settings.checks import CheckSettings
+from peerage.shared.api.settings.decisions import DecisionSettings, ExportSettings
+from peerage.shared.api.settings.inputs import ConflictSettings, StatusSettings, TableSettings
+from peerage.shared.api.settings.matching import MatchingSettings
+from peerage.shared.api.settings.scoring import (
     ElicitationSettings,
     EvaluationSettings,
-    ExportSettings,
-    MatchingSettings,
     ScoringSettings,
-    Settings,
-    StatusSettings,
-    TableSettings,
 )
 from peerage.shared.domain.forms import Form, FormQuestion
 from peerage.shared.errors import BadInputError, Fault, PeerageError, UnavailableError, UntoldTable

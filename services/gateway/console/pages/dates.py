@@ -7,9 +7,9 @@ from peerage.services.gateway.console.toolkit import editing
 from peerage.services.gateway.console.toolkit.page_context import PageDep, url
 from peerage.services.gateway.console.toolkit.routes import OrganizerRoute, router_for
 from peerage.services.gateway.http.access import ScopeDep
-from peerage.shared.api.calendar_settings import DateSettings
 from peerage.shared.api.edits import Edit
 from peerage.shared.api.resources import ConferenceChange
+from peerage.shared.api.settings.calendar import DateSettings
 from peerage.shared.records.kinds import EXTENSIONS, REVIEWERS
 
 router = router_for(OrganizerRoute, "/conferences/{conference}")

@@ -18,7 +18,7 @@ from peerage.services.gateway.reporting import decision_tables, plots, report, r
 from peerage.services.gateway.reporting.plots import Plot
 from peerage.shared.api.decisions import DecisionsSummary
 from peerage.shared.api.jobs import Kind
-from peerage.shared.api.settings import DecisionSettings
+from peerage.shared.api.settings.decisions import DecisionSettings
 from peerage.shared.domain.names import fold
 from peerage.shared.domain.scope import Scope
 from peerage.shared.records import queries

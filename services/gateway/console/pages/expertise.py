@@ -10,7 +10,7 @@ from peerage.services.gateway.reporting import glossary, run_views
 from peerage.shared.api.extensions import INITIAL_MODELS, LEARNED_MODELS
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.resources import ConferenceChange, HarvestRequest
-from peerage.shared.api.settings import ElicitationSettings, ScoringSettings
+from peerage.shared.api.settings.scoring import ElicitationSettings, ScoringSettings
 from peerage.shared.domain.affinity import TEXT
 from peerage.shared.records import corpus, queries
 from peerage.shared.results import run_settings, runs

@@ -16,7 +16,7 @@ from peerage.services.gateway.readers import organisation
 from peerage.services.gateway.reporting import finding_views
 from peerage.shared.api.edits import Settled
 from peerage.shared.api.findings import Settle
-from peerage.shared.api.settings import CheckSettings
+from peerage.shared.api.settings.checks import CheckSettings
 from peerage.shared.errors import counted
 from peerage.shared.records import check_passes, queries
 from peerage.shared.records.acknowledgements import worded_for

@@ -15,7 +15,7 @@ from peerage.services.gateway.http.access import ScopeDep
 from peerage.shared.api.edits import Undo
 from peerage.shared.api.extensions import OBJECTIVES
 from peerage.shared.api.resources import Job
-from peerage.shared.api.settings import Distinction, MatchingSettings
+from peerage.shared.api.settings.matching import Distinction, MatchingSettings
 from peerage.shared.domain.names import fold
 from peerage.shared.domain.panel_rules import AUTHOR
 from peerage.shared.domain.scope import Scope

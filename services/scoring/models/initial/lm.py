@@ -12,7 +12,7 @@ The first term is 0 for a word that the reviewer never used, so all scores are o
 import numpy as np
 
 from peerage.services.scoring.models.study import Archives, Background, Papers, Study, with_gaps
-from peerage.shared.api.settings import LmForm
+from peerage.shared.api.settings.scoring import LmForm
 from peerage.shared.domain.texts.words import Counts
 from peerage.shared.numerics.arrays import Floats, on_all_cores
 

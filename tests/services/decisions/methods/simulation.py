@@ -4,7 +4,7 @@ import numpy as np
 
 from peerage.services.decisions.methods import procedure
 from peerage.services.decisions.methods.procedure import Reviews
-from peerage.shared.api.settings import DecisionSettings
+from peerage.shared.api.settings.decisions import DecisionSettings
 from peerage.shared.numerics.acceptance import Rule
 
 NEURIPS_2014 = (1.278, 0.240, 1.268)

@@ -26,7 +26,7 @@ from peerage.shared.api.resources import (
     JobChange,
     NewConference,
 )
-from peerage.shared.api.settings import MatchingSettings
+from peerage.shared.api.settings.matching import MatchingSettings
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import ForbiddenError, NotFoundError
 from peerage.shared.identity import keys

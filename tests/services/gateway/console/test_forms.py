@@ -8,7 +8,7 @@ import pytest
 from bs4 import BeautifulSoup
 
 from peerage.services.gateway.console.toolkit.recipes import RECIPES
-from peerage.shared.api.settings import MatchingSettings
+from peerage.shared.api.settings.matching import MatchingSettings
 from peerage.shared.storage import schema
 from tests import test_docs
 from tests.support.folders import scores_csv, zipped

@@ -12,7 +12,7 @@ from peerage.services.ingest.checks.submissions import Submissions
 from peerage.services.ingest.pdfs.extraction import extract
 from peerage.services.ingest.pdfs.inspecting import inspect
 from peerage.services.ingest.pdfs.inspection import Inspection
-from peerage.shared.api.settings import CheckSettings
+from peerage.shared.api.settings.checks import CheckSettings
 from peerage.shared.domain.people import Paper
 
 TODAY = date(2026, 5, 1)

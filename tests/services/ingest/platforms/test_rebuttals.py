@@ -5,7 +5,7 @@ import json
 import pytest
 
 from peerage.services.ingest.readers.record_columns import EARLIER, FINAL, columns_of
-from peerage.shared.api.settings import DecisionSettings
+from peerage.shared.api.settings.decisions import DecisionSettings
 from peerage.shared.errors import BadInputError
 from peerage.shared.records import queries, reviews
 from peerage.shared.records.kinds import REVIEWS

@@ -6,7 +6,7 @@ from peerage.services.matching.jobs import notices
 from peerage.services.matching.solvers import objectives, search
 from peerage.services.matching.solvers.budget import Budget
 from peerage.services.matching.solvers.problem import Problem, Quota
-from peerage.shared.api.settings import MatchingSettings
+from peerage.shared.api.settings.matching import MatchingSettings
 from peerage.shared.errors import ValidationReport
 from tests.support.notices import messages
 

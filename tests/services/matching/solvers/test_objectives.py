@@ -9,7 +9,7 @@ import pytest
 from peerage.services.matching.solvers import check, concave, objectives
 from peerage.services.matching.solvers.budget import Budget
 from peerage.services.matching.solvers.problem import Problem, Solution, SolverResult
-from peerage.shared.api.settings import MatchingSettings
+from peerage.shared.api.settings.matching import MatchingSettings
 
 
 @pytest.mark.parametrize(("pairs", "message"), [([0, 2], "max_load"), ([0], "missing")])

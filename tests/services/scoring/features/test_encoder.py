@@ -15,7 +15,7 @@ import pytest
 
 from peerage.services.scoring.features import encoder
 from peerage.services.scoring.features.encoder import Encoder, NoEncoderError
-from peerage.shared.api.settings import DEFAULT_ENCODER, ScoringSettings
+from peerage.shared.api.settings.scoring import DEFAULT_ENCODER, ScoringSettings
 from peerage.shared.runtime.config import Config
 from tests.support.processes import LOOPBACK
 

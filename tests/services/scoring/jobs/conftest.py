@@ -6,7 +6,7 @@ import pytest
 
 from peerage.services.scoring.features.encoder import Encoder
 from peerage.services.scoring.jobs import HANDLERS
-from peerage.shared.api.settings import ScoringSettings
+from peerage.shared.api.settings.scoring import ScoringSettings
 from peerage.shared.domain.scope import Scope
 from peerage.shared.identity import keys
 from peerage.shared.records import erasure, writer

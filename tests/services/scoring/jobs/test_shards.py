@@ -2,7 +2,7 @@ import pytest
 
 from peerage.services.scoring.jobs import HANDLERS, shards
 from peerage.shared.api.jobs import Kind
-from peerage.shared.api.settings import ScoringSettings
+from peerage.shared.api.settings.scoring import ScoringSettings
 from peerage.shared.domain.scope import Scope
 from peerage.shared.identity import keys
 from peerage.shared.records import writer

@@ -8,7 +8,8 @@ import pytest
 import sqlalchemy as sa
 
 from peerage.services.scoring.jobs import HANDLERS, time_left
-from peerage.shared.api.settings import MatchingSettings, ScoringSettings
+from peerage.shared.api.settings.matching import MatchingSettings
+from peerage.shared.api.settings.scoring import ScoringSettings
 from peerage.shared.domain.scope import Scope
 from peerage.shared.identity import keys
 from peerage.shared.records import writer

@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from peerage.services.scoring.models.study import Ratings, Study
-from peerage.shared.api.settings import ScoringSettings
+from peerage.shared.api.settings.scoring import ScoringSettings
 from peerage.shared.numerics.sparse_matrices import incidence
 
 

@@ -14,11 +14,11 @@ from peerage.shared.api.jobs import EVENTS, WORKERS, Kind
 from peerage.shared.api.problems import ProblemType
 from peerage.shared.api.records import Override
 from peerage.shared.api.resources import ExportRequest, HarvestRequest, Link
-from peerage.shared.api.settings import (
-    DecisionSettings,
+from peerage.shared.api.settings.decisions import DecisionSettings
+from peerage.shared.api.settings.matching import MatchingSettings
+from peerage.shared.api.settings.scoring import (
     ElicitationSettings,
     EvaluationSettings,
-    MatchingSettings,
     ScoringSettings,
 )
 from peerage.shared.domain.scope import Scope
