@@ -1,10 +1,9 @@
 """Every page of the console, for every role, on a conference of IJCNN's size.
 
-Each is timed when it is first asked for, again, and first after a change. Where a page fetches its
-slow parts afterwards, that second request is timed too.
+Each is timed when it is first asked for, again, first after a conflict has cost a seat, and first
+after that seat is refilled. Where a page fetches its slow parts afterwards, that is timed too.
 """
 
-import itertools
 import secrets
 import tempfile
 from contextlib import ExitStack
@@ -61,7 +60,8 @@ def timed(browser, page):
 
 
 def time_pages(stack, client, conference):
-    papers = itertools.count(100)
+    seats = (p for p in client.pairs(client.assignment(conference)) if p.role == "reviewer")
+    in_conflict = iter([{"paper": s.paper, "reviewer": s.reviewer} for s in seats][400::4])
 
     def shown(times):
         return " + ".join(f"{each:,.0f}" for each in times)
@@ -72,11 +72,13 @@ def time_pages(stack, client, conference):
             browsers.callback(browser.close)
             for page in pages:
                 first, *again = (timed(browser, page) for _ in range(6))
-                client.save(conference, "conflicts", [{"paper": next(papers), "reviewer": "r2"}])
+                client.save(conference, "conflicts", [next(in_conflict)])
+                after_conflict = timed(browser, page)
+                client.refill(conference).wait()
                 print(
                     f"{role} {page.replace(conference, 'ID')}: first {shown(first)} ms, median "
-                    f"{shown(np.median(again, axis=0))}, after a new conflict "
-                    f"{shown(timed(browser, page))}",
+                    f"{shown(np.median(again, axis=0))}, after a conflict "
+                    f"{shown(after_conflict)}, after a refill {shown(timed(browser, page))}",
                     flush=True,
                 )
 

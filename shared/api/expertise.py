@@ -71,6 +71,16 @@ class CoverQuery(ServiceQuery[Cover]):
     groups: list[list[str]]
 
 
+class BestScores(BaseModel):
+    by_paper: dict[str, float]  # without the papers that nobody has a score for
+
+
+class BestScoresQuery(ServiceQuery[BestScores]):
+    """Asks for each paper's best score among the members without a conflict, as last scored."""
+
+    service: ClassVar = "scoring"
+
+
 class ClosePublication(BaseModel):
     key: str
     title: str = Field(examples=["Moss Kernels"])

@@ -131,7 +131,7 @@ def coauthors_of(tx: Tx, scope: Scope) -> set[CoupleIds]:
     return coauthors.find(
         participants.committee.values(),
         [*participants.papers.values(), *withdrawn_papers(tx, scope).values()],
-        detection_inputs.recent_authorships(tx, scope, participants.committee),
+        detection_inputs.recent_authorships(tx, scope),
     )
 
 

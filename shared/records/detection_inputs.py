@@ -48,8 +48,10 @@ def add_archives(tx: Tx, scope: Scope, records: Records, ids: Collection[str]) -
             records.archives[authorship.reviewer].append(authorship)
 
 
-def recent_authorships(tx: Tx, scope: Scope, members: Collection[str]) -> list[Authorship]:
-    """Loads some members' recent publications, leaving out any without a year."""
+def recent_authorships(
+    tx: Tx, scope: Scope, members: Collection[str] | None = None
+) -> list[Authorship]:
+    """Loads the recent publications of some members, or of all, leaving out any without a year."""
     if (first_year := first_recent_year(tx, scope)) is None:
         return []
     owners, authorships = schema.reviewers.c, []
@@ -61,7 +63,8 @@ def recent_authorships(tx: Tx, scope: Scope, members: Collection[str]) -> list[A
         query = sa.select(owners.id, table.c.key, title, table.c.year, table.c.authors)
         query = query.where(owners.person_id == table.c.person_id, table.c.year >= first_year)
         query = query.where(owners.conference_id == scope.conference)
-        authorships += [Authorship(*row) for row in rows_in(tx, query, "id", members)]
+        rows = tx.execute(query) if members is None else rows_in(tx, query, "id", members)
+        authorships += [Authorship(*row) for row in rows]
     return authorships
 
 

@@ -1,5 +1,6 @@
 """Counting a conference's records, and telling which stages they are enough for."""
 
+from collections import Counter
 from collections.abc import Collection
 from typing import Any
 
@@ -10,7 +11,8 @@ from peerage.shared.domain.affinity import TEXT
 from peerage.shared.domain.scope import Scope
 from peerage.shared.records import check_passes, queries, versions
 from peerage.shared.records.kinds import APART, CLEARED, EXTENSIONS, PAIR_KINDS
-from peerage.shared.storage.database import Query, Tx
+from peerage.shared.storage import schema
+from peerage.shared.storage.database import Query, Tx, plain_rows
 
 
 def load(tx: Tx, scope: Scope, hidden: Collection[str] = ()) -> Inventory:
@@ -55,10 +57,12 @@ def of_reviewer(tx: Tx, scope: Scope, reviewer: str) -> dict[str, int]:
 
 
 @versions.cached_until_changed("reviewers", "archives")
-def publications_by_member(tx: Tx, scope: Scope) -> dict[str, int]:
-    query = queries.reviewers(scope)
-    query = query.with_only_columns(*query.selected_columns["id", "publications"])
-    return {row.id: row.publications for row in tx.execute(query)}
+def publications_by_member(tx: Tx, scope: Scope) -> Counter[str]:
+    """Counts the included publications of each member who has any."""
+    owners, publications = schema.reviewers.c, schema.publications.c
+    query = sa.select(owners.id, sa.func.count()).filter_by(conference_id=scope.conference)
+    query = query.where(owners.person_id == publications.person_id, ~publications.excluded)
+    return Counter(dict(plain_rows(tx, query.group_by(owners.id))))
 
 
 def has_publications(tx: Tx, scope: Scope) -> bool:

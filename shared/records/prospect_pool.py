@@ -149,7 +149,7 @@ def conflicts_with(tx: Tx, scope: Scope, candidates: Collection[Candidate]) -> C
     participants, members = participants_of(tx, scope), [each.member for each in candidates]
     archives = defaultdict(list)
     for authorship in (
-        *detection_inputs.recent_authorships(tx, scope, participants.committee),
+        *detection_inputs.recent_authorships(tx, scope),
         *_recent_authorships(tx, scope, members),
     ):
         archives[authorship.reviewer].append(authorship)

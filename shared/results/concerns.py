@@ -17,7 +17,7 @@ from peerage.shared.domain.institutions.places import UNIT, Place
 from peerage.shared.domain.people import PairIds
 from peerage.shared.domain.scales import ScaleValue
 from peerage.shared.domain.scope import Scope
-from peerage.shared.records import pairs, registries
+from peerage.shared.records import inventory, pairs, registries
 from peerage.shared.records.conflicts import coauthors_of
 from peerage.shared.records.participants import PARTICIPANT_KINDS, participants_of
 from peerage.shared.records.versions import FOUND_CONFLICTS, cached_until_changed
@@ -25,7 +25,6 @@ from peerage.shared.results import layers, runs, seating
 from peerage.shared.results.flaws import Flaw
 from peerage.shared.results.freshness import matching
 from peerage.shared.results.runs import StoredAssignment
-from peerage.shared.storage import schema
 from peerage.shared.storage.database import Tx, plain_rows
 
 Expertise = dict[str, float | None]  # by member of a panel: their score for the paper's topic
@@ -92,22 +91,12 @@ def judged(tx: Tx, scope: Scope, run: str, hidden: frozenset[str]) -> JudgedPane
         committee,
         _workplaces(tx, scope),
         coauthors_of(tx, scope),
-        concerns.newcomers_among(committee.values(), publication_counts(tx, scope)),
+        concerns.newcomers_among(committee.values(), inventory.publications_by_member(tx, scope)),
         _Refusals(pairs.bids(tx, scope), summary.settings.bid_values),
         concerns.close_enough(list(best.values())),
     )
     found = {paper: judge.concerns(paper, own) for paper, own in expertise.items()}
     return JudgedPanels(judge, dict(expertise), {p: own for p, own in found.items() if own})
-
-
-@cached_until_changed("reviewers", "archives")
-def publication_counts(tx: Tx, scope: Scope) -> dict[str, int]:
-    """Returns the size of each archive that is not empty, by member."""
-    owners, publications = schema.reviewers.c, schema.publications.c
-    query = sa.select(owners.id, sa.func.count()).where(
-        owners.conference_id == scope.conference, owners.person_id == publications.person_id
-    )
-    return dict(plain_rows(tx, query.group_by(owners.id)))
 
 
 @dataclass(frozen=True)

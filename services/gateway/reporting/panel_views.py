@@ -20,7 +20,7 @@ from peerage.shared.api.panels import (
 from peerage.shared.domain.concerns import Concern
 from peerage.shared.domain.conflicts.detection import collector_paused
 from peerage.shared.files.spreadsheets import csv_chunks, rounded
-from peerage.shared.results import concerns
+from peerage.shared.records import inventory
 from peerage.shared.storage.database import Database
 
 COLUMNS = (
@@ -69,7 +69,7 @@ def views(
     """
     run, scope, hidden = listed.run, viewer.scope, viewer.screen.hidden
     with database.read() as tx:
-        names, archives = Names.of(tx, scope), concerns.publication_counts(tx, scope)
+        names, archives = Names.of(tx, scope), inventory.publications_by_member(tx, scope)
         reasons = seat_reasons.SeatReasons.load(tx, viewer, run)
     troubled = {row.paper: list(row.concerns) for row in rows if row.concerns}
     sought = [(row.paper, name) for row in rows for name in row.seats if name in archives]

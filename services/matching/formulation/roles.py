@@ -148,6 +148,11 @@ class Formulation:
     def authors(self) -> Ints:
         return self.pair_numbers(self.snapshot.authors)
 
+    def without_papers(self, pairs: Ints, papers: Collection[str]) -> Ints:
+        """Returns the pair numbers that belong to other papers."""
+        rows = [self.row_of[paper] for paper in papers if paper in self.row_of]
+        return pairs[~np.isin(pairs // max(len(self.members), 1), rows)]
+
     def places_withheld(self, seats: Iterable[PairIds], hidden: Collection[str]) -> Ints:
         """Returns how many of each member's places an organizer with `hidden` papers cannot fill.
 

@@ -71,8 +71,7 @@ def candidates(context: QueryContext, question: CandidatesQuery) -> Candidates:
         ]
     leaving = formulation.pair_numbers([(paper, question.replacing or "")])
     pairs = np.setdiff1d(_seated(tx, scope, run.id, role), leaving, assume_unique=True)
-    hidden_rows = [formulation.row_of[p] for p in question.hidden if p in formulation.row_of]
-    pairs = pairs[~np.isin(pairs // problem.width, hidden_rows)]  # As in `BaseRun.breaches_of`.
+    pairs = formulation.without_papers(pairs, question.hidden)  # As in `BaseRun.breaches_of`.
     breaks, (_, load) = _would_break(problem, pairs, joining), problem.counts(pairs)
     withheld = formulation.places_withheld(seating.seats_of(tx, scope, run.id), question.hidden)
     breaks[LAST_PLACE] = (problem.max_load - load <= withheld) & ~breaks["max_load"]

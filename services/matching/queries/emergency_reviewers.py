@@ -32,6 +32,7 @@ class Seating(NamedTuple):
     settings_json: str
     seated: frozenset[PairIds]
     barred: frozenset[PairIds]  # besides those that the records rule out
+    hidden: frozenset[str]  # the papers whose seats must not show in who has room
     scored: str | None  # the id of the latest scores run, used only in the cache's key
 
 
@@ -44,7 +45,9 @@ class EmergencyReviewers:
         self._quotas, self._seated = problem.quotas, problem.kept
         clashing = problem.barred(problem.kept, np.arange(len(problem.demand)))
         self._ruled_out = merged(_ruled_out(formulation, seating), problem.kept, clashing)
-        self._has_room = problem.remaining(problem.kept)[2] > 0
+        withheld = formulation.places_withheld(seating.seated, seating.hidden)
+        room = problem.remaining(formulation.without_papers(problem.kept, seating.hidden))[2]
+        self._has_room = room > withheld
         self._noise = _TIE_BREAK * np.random.default_rng(0).random(sum(formulation.shape))
         self._best: dict[int, list[int]] = {}  # by row: columns with spare capacity, the best first
 

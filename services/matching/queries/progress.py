@@ -44,7 +44,8 @@ def progress(context: QueryContext, question: ProgressQuery) -> Progress:
         owing &= {(pair.paper, pair.reviewer) for pair in question.listed}
     paper_at, member_at = positions(papers), positions(committee)  # Both are in order.
     owed = sorted(owing, key=lambda pair: (member_at[pair[1]], paper_at[pair[0]]))
-    others = _replacements(context, base, frozenset(valid), owed, late) if owed else {}
+    seated, hidden = frozenset(valid), frozenset(question.hidden)
+    others = _replacements(context, base, seated, hidden, owed, late) if owed else {}
 
     settings = queries.settings(tx, scope, {}).decisions
     reasons = attention.reasons(open_papers, _scored_reviews(tx, scope), awaited, settings)
@@ -99,6 +100,7 @@ def _replacements(
     context: QueryContext,
     base: BaseRun,
     seated: frozenset[PairIds],
+    hidden: frozenset[str],
     owed: Collection[PairIds],
     late: Collection[str],
 ) -> dict[PairIds, list[str]]:
@@ -110,6 +112,7 @@ def _replacements(
         base.settings.model_dump_json(exclude_unset=True),
         seated,
         frozenset(barred),
+        hidden,
         scored.id if scored else None,
     )
     known = emergency_reviewers.find(context.tx, context.scope, context.blobs, question)

@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from peerage.services.scoring.best_scores import best_scores_of, store_best_scores
 from peerage.services.scoring.features.encoder import Encoder
-from peerage.services.scoring.jobs import features, inputs, results
+from peerage.services.scoring.jobs import features, inputs
 from peerage.services.scoring.jobs.inputs import Records
 from peerage.services.scoring.jobs.late import Late, is_much, unread
 from peerage.services.scoring.jobs.results import Result
@@ -81,7 +82,7 @@ def _patch(
 
     rows, columns = part(new_papers, reviewers), part(papers, new_reviewers)
     matrix = PatchedMatrix(papers, reviewers, stored, base.blobs[runs.MATRIX], rows, columns)
-    best = _best_scores(work, matrix, results.best_scores_of(work.blobs, base))
+    best = _best_scores(work, matrix, best_scores_of(work.blobs, base))
     evidence = Evidence(scorer.has_text(papers), best, scorer.publications(reviewers))
     sections = today.inputs | {"ratings": stored_inputs.keyed(today.ratings)}
     blobs = {
@@ -93,7 +94,7 @@ def _patch(
         runs.MATRIX: matrix.save(work.blobs),
         runs.VOCABULARY: late.whole.blobs[runs.VOCABULARY],
         runs.LATE_VOCABULARY: work.blobs.put(scorer.vocabulary),
-        runs.BEST_SCORES: results.store_best_scores(work.blobs, best),
+        runs.BEST_SCORES: store_best_scores(work.blobs, best),
     }
     described = {
         "is_extension": True,

@@ -3,9 +3,10 @@
 import numpy as np
 
 from peerage.services.scoring import fitted
+from peerage.services.scoring.best_scores import store_best_scores
 from peerage.services.scoring.features.encoder import Encoder, NoEncoderError
 from peerage.services.scoring.features.packs import vocabulary_of
-from peerage.services.scoring.jobs import embeddings, inputs, patches, results
+from peerage.services.scoring.jobs import embeddings, inputs, patches
 from peerage.services.scoring.jobs.results import Result
 from peerage.services.scoring.models import coverage, scaling, selection
 from peerage.services.scoring.models.coverage import Evidence
@@ -122,7 +123,7 @@ def _score_all(
         runs.VOCABULARY: work.blobs.put(
             vocabulary_of(papers.counts, loaded.stems, background.totals)
         ),
-        runs.BEST_SCORES: results.store_best_scores(work.blobs, best),
+        runs.BEST_SCORES: store_best_scores(work.blobs, best),
     }
     sides = study.sides if scored.model in COMPARE else None
     student, training = loaded.embedded.student, loaded.embedded.training

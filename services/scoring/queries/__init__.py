@@ -2,6 +2,7 @@
 
 from peerage.services.scoring.queries import cover, explanation, lookup
 from peerage.shared.api.expertise import (
+    BestScoresQuery,
     CoverQuery,
     ExplanationQuery,
     Ranking,
@@ -14,6 +15,7 @@ from peerage.shared.runtime.rpc import QueryHandlers
 HANDLERS: QueryHandlers = {
     Ranking: lookup.rank,
     ScoreRequest: lookup.table,
+    BestScoresQuery: lookup.best_scores,
     CoverQuery: cover.cover,
     ExplanationQuery: explanation.explain,
     ClosestPublicationsQuery: explanation.closest_publications,

@@ -4,12 +4,20 @@ import math
 from itertools import product
 from typing import Any
 
+from peerage.services.scoring.best_scores import best_scores_of
 from peerage.shared.api import cursors
 from peerage.shared.api.assignments import CURRENT
-from peerage.shared.api.expertise import RankedPair, Ranking, ScoreRequest, ScoreTable
+from peerage.shared.api.expertise import (
+    BestScores,
+    BestScoresQuery,
+    RankedPair,
+    Ranking,
+    ScoreRequest,
+    ScoreTable,
+)
 from peerage.shared.api.resources import Page
 from peerage.shared.domain.affinity import TEXT
-from peerage.shared.errors import BadInputError, listed
+from peerage.shared.errors import BadInputError, NotFoundError, listed
 from peerage.shared.records import queries
 from peerage.shared.records.conflicts import conflicts_of, of_members, of_papers
 from peerage.shared.records.participants import participants_of
@@ -85,6 +93,15 @@ def table(context: QueryContext, request: ScoreRequest) -> ScoreTable:
             pair for pair in product(request.papers, request.reviewers) if pair in conflicts
         ],
     )
+
+
+def best_scores(context: QueryContext, _: BestScoresQuery) -> BestScores:
+    run = runs.SCORES.find(context.tx, context.scope.conference, CURRENT)
+    if runs.BEST_SCORES not in run.blobs:
+        raise NotFoundError("These scores were stored without each paper's best. Score again.")
+    with ScoreMatrix.open(context.blobs, run.blobs[runs.MATRIX]) as matrix:
+        pairs = zip(matrix.papers, best_scores_of(context.blobs, run).tolist(), strict=True)
+    return BestScores(by_paper={paper: best for paper, best in pairs if math.isfinite(best)})
 
 
 def source(context: QueryContext, run: str | None) -> tuple[str, Any | None]:

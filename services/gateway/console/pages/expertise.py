@@ -1,21 +1,35 @@
 """Scoring expertise, asking reviewers to rate papers, and fetching their publications."""
 
+import math
+from typing import Any, NamedTuple
+
 from fastapi import Response
 
 from peerage.services.gateway.actions import archives, conferences, stages
+from peerage.services.gateway.console.toolkit import editing
+from peerage.services.gateway.console.toolkit.listing import ListingDep
 from peerage.services.gateway.console.toolkit.page_context import PageDep, url
+from peerage.services.gateway.console.toolkit.rendering import with_query
 from peerage.services.gateway.console.toolkit.routes import OrganizerRoute, router_for
-from peerage.services.gateway.http.access import ScopeDep, ViewerDep
-from peerage.services.gateway.reporting import glossary, run_views
+from peerage.services.gateway.http.access import AskDep, ScopeDep, ScreenDep, ViewerDep
+from peerage.services.gateway.reporting import glossary, plots, run_views
+from peerage.shared.api.expertise import BestScoresQuery
 from peerage.shared.api.extensions import INITIAL_MODELS, LEARNED_MODELS
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.resources import ConferenceChange, HarvestRequest
 from peerage.shared.api.settings.scoring import ElicitationSettings, ScoringSettings
 from peerage.shared.domain.affinity import TEXT
+from peerage.shared.domain.scope import Scope
 from peerage.shared.records import corpus, queries
 from peerage.shared.results import run_settings, runs
 
 router = router_for(OrganizerRoute, "/conferences/{conference}")
+
+
+class _BestExpert(NamedTuple):
+    paper: str
+    title: str
+    expertise: float
 
 
 @router.get("/expertise")
@@ -39,8 +53,43 @@ def show_expertise(scope: ScopeDep, viewer: ViewerDep, page: PageDep) -> Respons
         settings=settings,
         scale=scale,
         is_uploaded=is_uploaded,
+        best_experts=latest[Kind.SCORES] and _plot_of_best_experts(scope, latest[Kind.SCORES]),
         **latest,
     )
+
+
+def _plot_of_best_experts(scope: Scope, run: Any) -> plots.Plot:
+    plot, page = (
+        plots.histogram(run.best_scores, "Expertise", "Papers"),
+        url(scope, "expertise", "papers"),
+    )
+
+    def link(bar: plots.Bar) -> str:
+        under = math.inf if bar is plot.bars[-1] else bar.high  # The last bar has its end.
+        return with_query(page, least=repr(bar.low), under=repr(under))
+
+    return plot.linked(link)
+
+
+@router.get("/expertise/papers")
+def show_best_experts(
+    scope: ScopeDep,
+    screen: ScreenDep,
+    page: PageDep,
+    ask: AskDep,
+    listing: ListingDep,
+    least: float = -math.inf,
+    under: float = math.inf,
+) -> Response:
+    """Lists the papers behind one bar of the picture of their best experts."""
+    best, names = ask(BestScoresQuery()).by_paper, editing.names(page, scope)
+    rows = [
+        _BestExpert(paper, names.plain_title(paper), expertise)
+        for paper, expertise in best.items()
+        if least <= expertise < under and paper not in screen.hidden
+    ]
+    listing.load(rows, ["expertise", "paper", "title"], ["paper", "title"])
+    return page.render("best_experts", scope, listing=listing)
 
 
 @router.post("/expertise/scale")

@@ -157,3 +157,18 @@ def test_a_point_leads_to_its_paper_and_so_does_its_row_in_the_table(chair, smal
     figure = chair.page.locator("figure", has_text="How sure each decision is")
     counts = [figure.locator(part).count() for part in ("circle", "tbody tr", "a")]
     assert counts == [3, 3, 0]
+
+
+def test_each_bar_of_the_best_experts_leads_to_as_many_papers_as_it_counts(chair, sample):
+    chair.go(f"{sample}/expertise")
+    bars = chair.page.locator("figure svg a").evaluate_all(
+        "bars => bars.map(bar => [bar.getAttribute('href'), bar.ariaLabel])"
+    )
+    listed = []
+    for address, label in bars:
+        chair.go(address)
+        papers = chair.page.locator("tbody tr td:first-child").all_inner_texts()
+        assert len(papers) == int(label.rpartition(" ")[2])
+        listed += papers
+    assert len(set(listed)) == len(listed) == 60
+    chair.sees("Its best expert", "best-experts")

@@ -66,6 +66,8 @@ def test_nothing_about_a_swap_tells_who_reviews_the_hidden_paper(people):
             assert "is nearly full" in browsers["deputy"].get(url).text
         allowed = [operator.check_swaps(conference, swap).allowed for swap in swaps]
         assert allowed == [swap["add"] != its_reviewer for swap in swaps]
+        progress = deputy.progress(conference)
+        assert {name for owed in progress.owed for name in owed.emergency_reviewers} == {"r3"}
         deputy.swap(conference, swaps[2]).wait()
         return listed, verdicts
 
