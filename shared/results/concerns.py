@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 
 import sqlalchemy as sa
 
@@ -36,7 +36,12 @@ class JudgedPanels:
 
     judge: PanelJudge
     expertise: dict[str, Expertise]  # by paper; without seniors, and those who have left
-    concerns: dict[str, list[Concern]]  # by paper
+
+    @cached_property
+    def concerns(self) -> dict[str, list[Concern]]:
+        """By paper, for the papers that have any."""
+        found = {paper: self.judge.concerns(paper, own) for paper, own in self.expertise.items()}
+        return {paper: own for paper, own in found.items() if own}
 
 
 def topic_source(weights: Mapping[str, float]) -> str | None:
@@ -95,8 +100,7 @@ def judged(tx: Tx, scope: Scope, run: str, hidden: frozenset[str]) -> JudgedPane
         _Refusals(pairs.bids(tx, scope), summary.settings.bid_values),
         concerns.close_enough(list(best.values())),
     )
-    found = {paper: judge.concerns(paper, own) for paper, own in expertise.items()}
-    return JudgedPanels(judge, dict(expertise), {p: own for p, own in found.items() if own})
+    return JudgedPanels(judge, dict(expertise))
 
 
 @dataclass(frozen=True)

@@ -76,7 +76,7 @@ def _best_swaps(
     finders = [
         _SwapFinder(base, held, judged, role, blend, list(asked), hidden)
         for role in ROLES
-        if role in staffed
+        if asked and role in staffed
         for blend in [blend_of(tx, scope, blobs, role, base.settings)]
     ]
     swaps = {}

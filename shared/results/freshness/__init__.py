@@ -32,6 +32,11 @@ def stale(
     return _in_words(tx, scope, frozenset(shown), run.kind) if shown else []
 
 
+def is_stale(tx: Tx, scope: Scope, blobs: Blobs, run: AnyRun, hidden: Collection[str]) -> bool:
+    """Returns whether `stale` has anything to say. It stops at the first flaw, so is quicker."""
+    return any(each.paper not in hidden for each in _CHECKS[run.kind](tx, scope, blobs, run))
+
+
 @versions.cached_until_changed("reviewers", most=8)
 def _in_words(tx: Tx, scope: Scope, shown: frozenset[Flaw], kind: Kind) -> list[Staleness]:
     return in_words(shown, kind, participants_of(tx, scope).committee)

@@ -22,7 +22,7 @@ from peerage.services.gateway.reporting.viewer import Viewer
 from peerage.shared.api.assignments import CURRENT, Swaps
 from peerage.shared.api.base import Histogram
 from peerage.shared.api.edits import Undo
-from peerage.shared.api.panels import BestSwap, Panel
+from peerage.shared.api.panels import BestSwap, BestSwapsQuery, Panel
 from peerage.shared.errors import UnavailableError
 from peerage.shared.records.participants import participants_of
 from peerage.shared.results import assignments
@@ -57,6 +57,8 @@ def slow_parts(
     ask: Ask, viewer: Viewer, run: StoredAssignment, listing: Listing, chosen: PanelFilter
 ) -> dict[str, Any]:
     """Returns the template's values for one page of panels, and for the pictures."""
+    # With nothing to mend yet, this only has the worker load the run while the panels are judged.
+    ask.soon(BestSwapsQuery(run=run.id, concerns={}, hidden=viewer.screen.hidden))
     with ask.backend.database.read() as tx:
         listed = panels.of_run(tx, viewer, run)
         by_role = {role: panels.loads_in(tx, viewer, run, role) for role in _ROLES}

@@ -15,18 +15,20 @@ from peerage.services.gateway.reporting import (
     panels,
     report,
     run_views,
+    screened,
 )
 from peerage.services.gateway.reporting.conflict_views import Selection
 from peerage.services.gateway.reporting.viewer import Viewer
 from peerage.shared.api.assignments import PROBLEMS
 from peerage.shared.api.jobs import Kind
+from peerage.shared.api.notices import worded
 from peerage.shared.api.resources import Inventory
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import counted, listed
 from peerage.shared.identity.keys import Caller
 from peerage.shared.records import check_passes, findings, pairs
 from peerage.shared.records.calendar import calendar_of
-from peerage.shared.results import runs
+from peerage.shared.results import freshness, runs
 from peerage.shared.results.flaws import is_mended_by_refill
 from peerage.shared.results.letters import to_authors
 from peerage.shared.storage.database import Tx
@@ -108,13 +110,15 @@ def _by_calendar(tx: Tx, viewer: Viewer, contents: Inventory) -> Iterator[Task]:
 
 
 def _of_exports(tx: Tx, viewer: Viewer) -> Iterator[Task]:
-    export = run_views.latest(tx, viewer, Kind.EXPORT)
+    export = runs.EXPORT.latest(tx, viewer.scope.conference)
     if export is None:
         yield Task("Nothing has been exported to your platform.", "Export", "exports")
-    elif export.stale:
+    elif freshness.is_stale(tx, viewer.scope, viewer.blobs, export, viewer.screen.hidden):
         yield Task("The last export is out of date.", "Export again", "exports")
-    elif held := [group.heading for group in export.notices if group.severity == "held_back"]:
-        yield Task(f"The last export is incomplete. {held[0]}.", "See what it lacks", "exports")
+    else:
+        groups = worded(screened.notices(export, viewer.screen)).notices
+        if held := [group.heading for group in groups if group.severity == "held_back"]:
+            yield Task(f"The last export is incomplete. {held[0]}.", "See what it lacks", "exports")
 
 
 def _of_people(tx: Tx, viewer: Viewer) -> Iterator[Task]:
