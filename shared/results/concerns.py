@@ -137,7 +137,10 @@ def _workplaces(tx: Tx, scope: Scope) -> dict[str, dict[str, str]]:
             and not addresses.is_shared_host(host)
         ):
             found.append(readings.of_host(host, directory).place)
-        return {key: place.label for place in reversed(found) if (key := _key_of(place))}
+        labels: dict[str, str] = {}
+        for place in found:  # A name comes before a domain, and so is what a concern shows.
+            labels.setdefault(_key_of(place), place.label)
+        return {key: label for key, label in labels.items() if key}
 
     return {m.id: places(m.institution, hosts.get(m.id, "")) for m in committee.values()}
 

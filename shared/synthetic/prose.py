@@ -51,6 +51,10 @@ INSTITUTIONS = [
     for region, towns in _PHRASES["towns"].items()
     for number, town in enumerate(towns.split())
 ]
+LABORATORIES = [
+    Institution(f"{town} Research Laboratory", f"{town.lower()}.example", region)
+    for region, town in _PHRASES["laboratories"].items()
+]
 
 
 def person_name(number: int) -> str:

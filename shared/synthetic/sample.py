@@ -180,10 +180,15 @@ class Sample(SyntheticConference):
 
     @cached_property
     def _employers(self) -> list[prose.Institution]:
-        """Each member's institution."""
-        rng, count = self.rng("reviewers"), len(self.member_topics) - self.senior_count
+        """Each member's institution.
+
+        An area chair sits on a quarter of the panels, and a colleague among the reviewers would put
+        a concern on many of them. So area chairs work at laboratories, where no reviewer does.
+        """
+        rng, count = self.rng("reviewers"), self.area_chair_count - self.senior_count
+        chairs = [prose.LABORATORIES[n % len(prose.LABORATORIES)] for n in range(count)]
         seniors = [prose.INSTITUTIONS[n % _SENIORS_INSTITUTIONS] for n in range(self.senior_count)]
-        return [_any_institution(rng) for _ in range(count)] + seniors
+        return [_any_institution(rng) for _ in range(self.reviewer_count)] + chairs + seniors
 
 
 def is_sample_paper(paper: Paper) -> bool:

@@ -51,3 +51,11 @@ def test_the_checks_find_the_planted_faults_and_nothing_else(client):
         ("terse", sample.WITH_TERSE_REVIEW),
         ("wrong_paper", sample.WITH_WRONG_REVIEW),
     ]
+
+
+def test_a_handful_of_its_panels_have_a_concern(client):
+    conference = client.load_sample().wait().conference
+    client.configure(conference, {"scoring": {"model": "lm"}})
+    troubled = list(client.panels(client.match(conference).wait(), with_concerns=True))
+    assert 2 <= len(troubled) <= 8
+    assert not any(".example" in each.text for panel in troubled for each in panel.concerns)
