@@ -1,12 +1,12 @@
 """Due dates: reading them as chairs write them, and which one holds for a seat."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from time import strptime
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 from zoneinfo import ZoneInfo
 
 from pydantic import BeforeValidator
@@ -75,6 +75,15 @@ def _standardised(given: Any) -> Any:
 Deadline = Annotated[str, BeforeValidator(_standardised)]  # in ISO 8601; empty for none
 
 
+class Owed(NamedTuple):
+    """A review or a meta-review that has not come."""
+
+    paper: str
+    reviewer: str
+    due: datetime | None
+    is_late: bool
+
+
 @dataclass(frozen=True)
 class Calendar:
     """A conference's due dates. The latest of those that apply to a seat holds."""
@@ -98,6 +107,11 @@ class Calendar:
     def is_late(self, seat: PairIds, now: datetime, role: str = "reviewer") -> bool:
         due = self.due(seat, role)
         return due is not None and due < now
+
+    def owed(self, seats: Iterable[PairIds], role: str, now: datetime) -> list[Owed]:
+        """Returns what these seats of one role owe, the earliest due first and the undated last."""
+        found = [Owed(*seat, self.due(seat, role), self.is_late(seat, now, role)) for seat in seats]
+        return sorted(found, key=lambda each: (each.due is None, each.due or now))
 
     def for_a_new_seat(self, role: str, now: datetime, days: int) -> datetime | None:
         """Returns the own date of a seat that is given now, or None if the usual one will do.

@@ -1,6 +1,6 @@
 """Reads an assignment's seats, and checks them against today's records and rules."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import combinations, repeat
@@ -260,9 +260,14 @@ def _current_run(tx: Tx, scope: Scope) -> object:
     return run and run.id
 
 
+def owed(tx: Tx, scope: Scope, role: str = "reviewer") -> set[PairIds]:
+    """Returns the seats that owe a review, or the area chairs' seats that owe a meta-review."""
+    return _owed_by_role(tx, scope).get(role, set())
+
+
 @cached_until_changed(*KINDS, or_until=_current_run)
-def owed(tx: Tx, scope: Scope) -> set[PairIds]:
-    """Returns the seats that owe a review: the current assignment's, or else the platform's."""
+def _owed_by_role(tx: Tx, scope: Scope) -> dict[str, set[PairIds]]:
+    """Returns the seats that owe something: the current assignment's, or else the platform's."""
     committee = participants_of(tx, scope).committee
     if run := runs.ASSIGNMENT.current(tx, scope.conference):
         seats, settings = seats_of(tx, scope, run.id), run.summary.settings
@@ -270,10 +275,11 @@ def owed(tx: Tx, scope: Scope) -> set[PairIds]:
         seats = {pair: Seat(committee[pair[1]].role, 0) for pair in given}
         settings = MatchingSettings()
     else:
-        return set()
-    today = checker(tx, scope, settings)
-    owing = today.owed(seats, today.problems(seats))
-    return {pair for pair, role in owing.items() if role == "reviewer"}
+        return {}
+    today, by_role = checker(tx, scope, settings), defaultdict(set)
+    for pair, role in today.owed(seats, today.problems(seats)).items():
+        by_role[role].add(pair)
+    return dict(by_role)
 
 
 def never_seated(tx: Tx, scope: Scope, also_seated: Iterable[PairIds] = ()) -> set[PairIds]:

@@ -16,7 +16,6 @@ from peerage.shared.files.zipstream import zip_chunks
 from peerage.shared.records import pairs
 from peerage.shared.records.kinds import META_REVIEWS, REVIEWS
 from peerage.shared.records.participants import participants_of
-from peerage.shared.results import runs, seating
 from peerage.shared.runtime.jobs.requests import FolderImport
 from peerage.shared.storage.database import Tx
 from peerage.shared.synthetic import sample
@@ -66,23 +65,10 @@ def receive_reviews(context: ActionContext, scope: Scope, *, late: bool) -> Save
         reviews = [Review(**review) for review in sample.reviews(papers, arriving, written)]
         saved = records.save(context, scope, REVIEWS, reviews)
         if arriving == owed:
-            open_papers = {p.id for p in papers.values() if sample.is_sample_paper(p)}
-            open_papers -= viewer.screen.hidden
             meta_reviews = [
                 MetaReview(**sample.meta_review(papers[paper], chair))
-                for paper, chair in _owed_meta_reviews(tx, scope)
-                if paper in open_papers
+                for paper, chair in sorted(panels.owed(tx, viewer, "area_chair"))
+                if sample.is_sample_paper(papers[paper])
             ]
             saved.changes |= records.save(context, scope, META_REVIEWS, meta_reviews).changes
         return saved
-
-
-def _owed_meta_reviews(tx: Tx, scope: Scope) -> list[PairIds]:
-    if (run := runs.ASSIGNMENT.current(tx, scope.conference)) is None:
-        return []
-    lost = seating.problems_among(seating.flaws_of(tx, scope, run))
-    settled = pairs.meta_reviewed(tx, scope) | lost.keys()
-    seats = seating.seats_of(tx, scope, run.id)
-    return [
-        pair for pair, seat in seats.items() if seat.role == "area_chair" and pair not in settled
-    ]

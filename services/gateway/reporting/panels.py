@@ -98,9 +98,10 @@ def _loads(tx: Tx, viewer: Viewer, run: StoredAssignment) -> Counter[str]:
     )
 
 
-def owed(tx: Tx, viewer: Viewer) -> set[PairIds]:
-    """Returns the reviewers' seats that still hold, and whose review has not come."""
-    return {pair for pair in seating.owed(tx, viewer.scope) if pair[0] not in viewer.screen.hidden}
+def owed(tx: Tx, viewer: Viewer, role: str = "reviewer") -> set[PairIds]:
+    """Returns a role's seats that still hold, and whose review or meta-review has not come."""
+    hidden = viewer.screen.hidden
+    return {pair for pair in seating.owed(tx, viewer.scope, role) if pair[0] not in hidden}
 
 
 @cached_until_changed(*PARTICIPANT_KINDS)

@@ -1,6 +1,7 @@
 """A committee member's own pages: the papers that they review, chair or rate, and conflicts."""
 
 from collections import Counter
+from datetime import UTC, datetime
 from typing import Any
 
 from fastapi import Response
@@ -11,12 +12,13 @@ from peerage.services.gateway.console.toolkit.routes import MemberRoute, router_
 from peerage.services.gateway.http.access import ScopeDep
 from peerage.services.gateway.readers import memberships, stored
 from peerage.services.gateway.reporting import finding_views, panels
+from peerage.shared.domain.hierarchy import SENIOR
 from peerage.shared.domain.scales import LEVELS
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import counted
 from peerage.shared.records import queries
 from peerage.shared.records.calendar import calendar_of
-from peerage.shared.records.pairs import reviewed
+from peerage.shared.records.pairs import meta_reviewed, reviewed
 from peerage.shared.records.participants import participants_of
 from peerage.shared.results import runs
 from peerage.shared.storage.database import Tx
@@ -72,23 +74,50 @@ def _duties(tx: Tx, page: PageContext, scope: Scope) -> dict[str, Any]:
     caller = page.caller
     to_rate = memberships.pairs_to_rate(tx, scope, caller)
     ratings = stored.ratings(tx, scope, {reviewer for _, reviewer in to_rate})
-    chaired = memberships.chaired_papers(tx, scope, caller)
-    current = runs.ASSIGNMENT.current(tx, scope.conference)
-    late: Counter[str] = Counter()
-    troubled: set[str] = set()
-    if chaired and current:
-        viewer = page.context.viewer(tx, scope)
-        late.update(paper for paper, _ in panels.owed(tx, viewer))
-        troubled = {flaw.paper for flaw in panels.flaws(tx, viewer, current)}
-    seats = memberships.seats_to_review(tx, scope, caller)
-    papers = participants_of(tx, scope).papers if chaired or seats else {}
-    calendar, written = calendar_of(tx, scope), reviewed(tx, scope) if seats else set()
+    return (
+        _reviewing(tx, page, scope)
+        | _chairing(tx, page, scope)
+        | {
+            "platform_url": queries.settings(tx, scope, {}).letters.platform_url,
+            "to_rate": len(dict(to_rate)),
+            "rated": len(ratings.keys() & dict(to_rate)),
+            "declared": memberships.declared_conflicts(tx, scope, caller),
+        }
+    )
+
+
+def _reviewing(tx: Tx, page: PageContext, scope: Scope) -> dict[str, Any]:
+    """Returns the caller's papers as a reviewer, and the reviews that they owe."""
+    if not (seats := memberships.seats_to_review(tx, scope, page.caller)):
+        return {"to_review": []}
+    papers, written = participants_of(tx, scope).papers, reviewed(tx, scope)
+    owing = [seat for seat in seats if seat not in written and not papers[seat[0]].is_closed]
     return {
-        "to_review": [(papers[seat[0]], calendar.due(seat), seat in written) for seat in seats],
-        "platform_url": queries.settings(tx, scope, {}).letters.platform_url,
+        "to_review": [(papers[seat[0]], seat in written) for seat in seats],
+        "owed_reviews": calendar_of(tx, scope).owed(owing, "reviewer", datetime.now(UTC)),
+    }
+
+
+def _chairing(tx: Tx, page: PageContext, scope: Scope) -> dict[str, Any]:
+    """Returns the papers that the caller chairs or oversees, and what is owed on them."""
+    chaired = memberships.chaired_papers(tx, scope, page.caller)
+    if not (chaired and (current := runs.ASSIGNMENT.current(tx, scope.conference))):
+        return {"chaired": []}
+    viewer, own = page.context.viewer(tx, scope), memberships.ids_in(tx, page.caller, scope)
+    lacking = Counter(paper for paper, _ in panels.owed(tx, viewer))
+    troubled = {flaw.paper for flaw in panels.flaws(tx, viewer, current)}
+    participants, shown = participants_of(tx, scope), set(chaired) - viewer.screen.hidden
+    is_senior = all(participants.roles[name] == SENIOR for name in own)
+    owing, written = (
+        [seat for seat in seats if seat[0] in shown and (is_senior or seat[1] in own)]
+        for seats in (panels.owed(tx, viewer, "area_chair"), meta_reviewed(tx, scope))
+    )
+    return {
+        "chaired": [
+            (participants.papers[paper], paper in dict(written), lacking[paper], paper in troubled)
+            for paper in chaired
+        ],
+        "is_senior": is_senior,
+        "owed_meta_reviews": calendar_of(tx, scope).owed(owing, "area_chair", datetime.now(UTC)),
         "findings": finding_views.open_on_reviews(tx, scope, chaired),
-        "to_rate": len(dict(to_rate)),
-        "rated": len(ratings.keys() & dict(to_rate)),
-        "chaired": [(papers[paper], late[paper], paper in troubled) for paper in chaired],
-        "declared": memberships.declared_conflicts(tx, scope, caller),
     }

@@ -1,5 +1,6 @@
 """Who is late, and which papers need attention. An area chair sees their own papers."""
 
+from collections import defaultdict
 from datetime import UTC, datetime
 from typing import Literal, NamedTuple
 
@@ -15,7 +16,7 @@ from peerage.services.gateway.reporting import arrivals, panels
 from peerage.services.gateway.reporting.viewer import Viewer
 from peerage.shared.api.progress import OwedReview, Progress, ProgressQuery
 from peerage.shared.api.records import Pair
-from peerage.shared.domain.ids import positions
+from peerage.shared.domain.ids import natural_key, positions
 from peerage.shared.domain.people import by_paper
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import NotFoundError
@@ -53,6 +54,9 @@ def show_progress(
         owed = _owed(tx, viewer, only) if with_slow_parts else []
         over_time = arrivals.of_papers(tx, viewer, len(owed), only) if with_slow_parts else None
         dates = queries.settings(tx, scope, {}).dates
+        # An organizer may not want meta-reviews at all.
+        wants_metas = only or dates.meta_reviews_due or pairs.meta_reviewed(tx, scope)
+        metas = _owed_meta_reviews(tx, viewer, only) if with_slow_parts and wants_metas else {}
     columns = ["name", "paper", "title"]
     wanted = [row for row in owed if which in ("", "late" if row.is_late else "coming")]
     listing.load(wanted, ["due", *columns], [*columns, "reviewer", "email"])
@@ -64,6 +68,7 @@ def show_progress(
         progress=progress,
         owed=len(owed),
         late=sum(row.is_late for row in owed),
+        metas=metas,
         has_dates=any(row.due for row in owed),
         over_time=over_time and over_time.linked(lambda _: "#owed"),
         caption=arrivals.CAPTION,
@@ -109,6 +114,18 @@ def _owed(tx: Tx, viewer: Viewer, only: list[str] | None) -> list[_OwedRow]:
         for paper in sorted(by_reviewer[member.id], key=paper_at.__getitem__)
         for due in [dates.due((paper, member.id))]
     ]
+
+
+def _owed_meta_reviews(
+    tx: Tx, viewer: Viewer, only: list[str] | None
+) -> dict[tuple[str, datetime | None, bool], list[str]]:
+    """Returns the papers that are owed a meta-review: by area chair, due date and lateness."""
+    wanted = set(participants_of(tx, viewer.scope).papers if only is None else only)
+    seats = sorted(seat for seat in panels.owed(tx, viewer, "area_chair") if seat[0] in wanted)
+    papers = defaultdict(list)
+    for each in calendar.calendar_of(tx, viewer.scope).owed(seats, "area_chair", datetime.now(UTC)):
+        papers[each.reviewer, each.due, each.is_late].append(each.paper)
+    return {key: sorted(own, key=natural_key) for key, own in papers.items()}
 
 
 def _progress(

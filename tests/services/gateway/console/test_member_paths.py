@@ -9,6 +9,7 @@ from peerage.shared.storage import schema
 from peerage.shared.synthetic.sample import draw
 from peerage.shared.synthetic.typesetting import typeset
 from tests.services.gateway.console.browsing import PASSWORD, file
+from tests.services.gateway.console.conftest import SMALL
 from tests.support import web
 
 pytestmark = pytest.mark.own_console
@@ -146,3 +147,36 @@ def test_a_senior_manages_the_papers_of_their_area_chairs_and_no_others(chair, i
     person.follow("Replace", person.row("area chair"))
     offered = set(re.findall(r'name="add" value="(\w+)"', person.page.content()))
     assert offered < own_chairs
+
+
+def with_chairs(small, place, **files):
+    """An area chair and their senior have all three papers. `place` makes their addresses new."""
+    reviewers = SMALL["reviewers.csv"].replace("r0@u0", f"ada@{place}")
+    reviewers += f"ac,Cy Chair,cy@{place}.example,area_chair\n"
+    reviewers += f"sac,Sam Senior,sam@{place}.example,senior_area_chair\n"
+    return small(reviewers=reviewers, **files)
+
+
+def test_each_role_sees_first_what_it_owes_and_by_when(chair, small, invited):
+    conference = with_chairs(small, "owing", meta_reviews="paper,reviewer,recommendation\np1,ac,2")
+    dates = {"reviews_due": "2020-03-01", "meta_reviews_due": "2020-03-20"}
+    conference.api.configure(conference.id, {"dates": dates})
+    due = "due 20 March 2020, 23:59 anywhere on earth. 2 are late."
+    area_chair, senior, reviewer = (
+        invited(conference.url, f"{name}@owing.example") for name in ("cy", "sam", "ada")
+    )
+    assert f"You owe 2 meta-reviews, {due}" in area_chair.text
+    assert f"Your area chairs owe 2 meta-reviews, {due}" in senior.text
+    assert "You owe 1 review, due 1 March 2020, 23:59 anywhere on earth. 1 is late" in reviewer.text
+    assert "late Due 20 March" in area_chair.row("Ferns").inner_text()
+    assert "received" in area_chair.row("Moss").inner_text()
+    for person in (area_chair, senior, chair):
+        person.go(f"{conference.url}/progress")
+        assert re.search(r"Meta-reviews owed\s+2.*Cy Chair\s+p0, p2\s+late", person.text, re.S)
+    area_chair.sees("Meta-reviews that are owed", "progress-meta-reviews")
+
+    conference.api.save(conference.id, "papers", [{"id": "p0", "status": "early_rejected"}])
+    for person, owed in ((area_chair, "1 meta-review"), (reviewer, "no review")):
+        person.go("/me")
+        assert f"You owe {owed}" in person.text
+        assert "Not needed" in person.row("Ferns").inner_text()
