@@ -219,7 +219,11 @@ class Comparison(BaseModel):
     before: str
     after: str
     changes: list[Change]
-    unchanged: int
+    unchanged: int = Field(description="How many seats both have, of all roles.")
+    unchanged_by_role: dict[Role, int]
+    swaps_undone: list[Change] = Field(
+        description="The changes made by hand in `before` that `after` takes back."
+    )
     total: tuple[float | None, float | None]
     worst_paper: tuple[float | None, float | None]
     fit: tuple[float | None, float | None] = Field(description="The mean score of a seat.")

@@ -128,7 +128,7 @@ class SeatRecords:
     @cached_property
     def pins(self) -> set[PairIds]:
         """The pinned pairs, except any that a later conflict, decline or dropout has freed."""
-        return {pair for pair in self.assigned if self._may_sit(pair)}
+        return {pair for pair in self.assigned if self.may_sit(pair)}
 
     @cached_property
     def written(self) -> set[PairIds]:
@@ -147,7 +147,7 @@ class SeatRecords:
         committee, barred = self.participants.committee, self.conflicts.barred
         outgoing = hierarchy.outgoing_seniors(committee, kept, barred) if self.has_seniors else ()
         left = kept.difference(outgoing)
-        return {pair for pair in left if self._may_sit(pair) and not self._yields_to_senior(pair)}
+        return {pair for pair in left if self.may_sit(pair) and not self._yields_to_senior(pair)}
 
     def _yields_to_senior(self, pair: PairIds) -> bool:
         """Returns whether an area chair must leave a paper for a conflict of their fixed senior."""
@@ -155,9 +155,10 @@ class SeatRecords:
         is_barred = senior is not None and (pair[0], senior) in self.conflicts.barred
         return is_barred and not self.is_firm(pair)
 
-    def _may_sit(self, pair: PairIds) -> bool:
+    def may_sit(self, pair: PairIds) -> bool:
         return (
             pair[0] in self.participants.papers
+            and pair[1] in self.participants.committee
             and self.participants.committee[pair[1]].limit != 0
             and pair not in self.declines
             and pair not in self.conflicts.barred

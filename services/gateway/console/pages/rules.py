@@ -12,6 +12,7 @@ from peerage.services.gateway.console.toolkit.recipes import RECIPES
 from peerage.services.gateway.console.toolkit.rendering import with_query
 from peerage.services.gateway.console.toolkit.routes import OrganizerRoute, router_for
 from peerage.services.gateway.http.access import ScopeDep
+from peerage.services.gateway.reporting import comparison
 from peerage.shared.api.edits import Undo
 from peerage.shared.api.extensions import OBJECTIVES
 from peerage.shared.api.resources import Job
@@ -86,6 +87,7 @@ def render_form(tx: Tx, scope: Scope, page: PageContext, start: str) -> Response
     ruled = {fold(name): name for name in (*settings.group_max, *settings.group_min)}
     largest = [AUTHOR, *(name for name, _ in sizes.most_common(_MOST_GROUPS))]
     groups = {name: name for name in largest} | ruled
+    current, viewer = runs.ASSIGNMENT.current(tx, scope.conference), page.context.viewer(tx, scope)
     return page.render(
         "rules",
         scope,
@@ -96,7 +98,8 @@ def render_form(tx: Tx, scope: Scope, page: PageContext, start: str) -> Response
         sources=_sources(tx, scope),
         groups={name: sizes[key] for key, name in groups.items()},
         objectives=OBJECTIVES,
-        is_assigned=runs.ASSIGNMENT.current(tx, scope.conference) is not None,
+        is_assigned=current is not None,
+        swaps_at_stake=comparison.swaps_at_stake(tx, viewer, current.id) if current else [],
     )
 
 

@@ -38,6 +38,9 @@ def show_trial(run: PathId, scope: ScopeDep, viewer: ViewerDep, page: PageDep) -
             beside=history.assignment_runs(tx, viewer)[beside],
             adopted_as=history.adoption_of(tx, scope.conference, trial.id),
             is_beside_current=beside == results.current_assignment(tx, scope),
+            swaps_undone=comparison.swaps_at_stake(tx, viewer, beside, trial.id)
+            if trial.summary.has_seats
+            else [],
             with_slow_parts=with_slow_parts,
             comparison=is_compared and comparison.compare(tx, viewer, beside, trial.id),
         )

@@ -211,3 +211,25 @@ def test_the_buttons_of_a_seat_are_in_view_on_a_phone(chair, small):
         for box in (button.bounding_box() for button in buttons):
             assert 0 <= box["x"] < box["x"] + box["width"] <= NARROW["width"]
     chair.page.set_viewport_size(WIDE)
+
+
+def test_assign_and_a_trial_say_first_which_swaps_they_would_undo(chair, small):
+    conference = small(reviewers=SMALL["reviewers.csv"] + "ac,Cy Chair,,area_chair\n")
+    api = conference.api
+    for paper, leaving, joining in (("p0", "r1", "r2"), ("p1", "r3", "r4"), ("p1", "r4", "r3")):
+        api.swap(conference.id, {"paper": paper, "remove": leaving, "add": joining}).wait()
+    chair.go(f"{conference.url}/assignment/new")
+    chair.sees("may undo 2 changes made by hand", "swaps-at-stake")
+    chair.press("Try it first")
+    assert chair.page.locator(".notice").first.locator("li").all_inner_texts() == [
+        "Berk Özdemir was taken off paper p0, and would come back.",
+        "adam reed was swapped in on paper p0, and would leave it.",
+    ]
+    assert re.search(r"Reviewers\s+5\s+1\s+1\s+Area chairs\s+3\s+0\s+0", chair.text)
+    compared = api.compare(api.assignment(conference.id), api.trial(conference.id).wait())
+    assert [each.reviewer for each in compared.swaps_undone] == ["r1", "r2"]
+    chair.follow("Change its rules")
+    chair.press("Pin")
+    assert "adam reed was swapped in" not in chair.text
+    chair.press("Try it first")
+    assert "would undo" not in chair.text
