@@ -34,6 +34,7 @@ class BestSwap(BaseModel):
     swaps: list[Swap] = Field(description="To post to `swaps`. Two papers may exchange reviewers.")
     fit: float | None = Field(description="The panel's fit afterwards.")
     other_fit: float | None = Field(None, description="In an exchange, that of the other panel.")
+    other_fit_before: float | None = None
     text: str = Field("", examples=["Replace Ada Quill with Omar Finch"])
 
 

@@ -25,7 +25,7 @@ from peerage.shared.storage.database import Database
 
 COLUMNS = (
     *("paper", "title", "people", "fit", "concerns", "best_swap", "fit_in_words", "reasons"),
-    *("concern_kinds", "reviewers", "area_chairs"),
+    *("concern_kinds", "reviewers", "area_chairs", "fit_after_swap"),
 )
 
 _MOST_PUBLICATIONS_SOUGHT = 1000  # seats in one reply: each needs a whole archive read
@@ -122,6 +122,7 @@ def as_csv(panels: Sequence[Panel]) -> Iterator[bytes]:
             "; ".join(dict.fromkeys(concern.kind for concern in panel.concerns)),
             "; ".join(seat.reviewer for seat in seats if seat.role == "reviewer"),
             "; ".join(seat.reviewer for seat in seats if seat.role == "area_chair"),
+            rounded(panel.best_swap.fit if panel.best_swap else None, 3),
         )
 
     return csv_chunks(COLUMNS, map(cells, panels))

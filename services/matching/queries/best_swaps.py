@@ -36,6 +36,8 @@ _TRIED_IN_EXCHANGE = 6  # of those: the ones whose other papers are scored
 _VACANCIES = "lost_seat", "open_seat"
 # These must be mended, even at the price of a milder concern.
 _FAULTS = *_VACANCIES, "broken_rule", "suspected_conflict"
+# These are not worth a stranger to the topic who takes more than this share off a panel's fit.
+_MILD, _MOST_FIT_LOST = ("colleagues", "coauthors", "newcomers"), 0.15
 
 
 class _Option(NamedTuple):
@@ -87,6 +89,10 @@ def _best_swaps(
     return BestSwaps(by_paper=swaps)
 
 
+def _mean(fits: Sequence[float]) -> float | None:
+    return sum(fits) / len(fits) if fits else None
+
+
 class _SwapFinder:
     """Searches the members of one role for somebody whose seat would mend a concern."""
 
@@ -123,14 +129,34 @@ class _SwapFinder:
         swaps = [Swap(paper=paper, remove=leaving or None, add=joining)]
         swaps += [Swap(paper=other, remove=joining, add=leaving)] if other else []
         fit = self._fit_after(paper, leaving, joining)
-        other_fit = self._fit_after(other, joining, leaving) if other else None
-        return BestSwap(mends=concern.kind, swaps=swaps, fit=fit, other_fit=other_fit)
+        best = BestSwap(mends=concern.kind, swaps=swaps, fit=fit)
+        if other:
+            best.other_fit = self._fit_after(other, joining, leaving)
+            best.other_fit_before = _mean(self._fits(other))
+        return best
+
+    def _fits(self, paper: str, leaving: str = "") -> list[float]:
+        """Returns the fits of a panel's reviewers, except the one who is leaving."""
+        seats = (self._held[paper, name] for name in self._panel(paper) if name != leaving)
+        return [seat.score for seat in seats if seat.role == "reviewer"]
 
     def _fit_after(self, paper: str, leaving: str, joining: str) -> float | None:
-        seats = (self._held[paper, name] for name in self._panel(paper) if name != leaving)
-        fits = [seat.score for seat in seats if seat.role == "reviewer"]
-        fits += [self._score(paper, joining)] if self._role == "reviewer" else []
-        return sum(fits) / len(fits) if fits else None
+        new = [self._score(paper, joining)] if self._role == "reviewer" else []
+        return _mean(self._fits(paper, leaving) + new)
+
+    def _costs_too_much(self, paper: str, leaving: str, joining: str, concern: Concern) -> bool:
+        """Returns whether a replacement would do more harm than a mild concern does.
+
+        An area chair is no part of a panel's fit, but may lose no more than a reviewer may.
+        """
+        if concern.kind not in _MILD:
+            return False
+        (_, expertise), enough = self._scores(paper), self._judged.judge.close_enough
+        column = self._formulation.column_of[joining]
+        if expertise is not None and enough is not None and expertise[column] >= enough:
+            return False
+        lost = self._held[paper, leaving].score - self._score(paper, joining)
+        return lost > _MOST_FIT_LOST * abs(sum(self._fits(paper)))
 
     def _leavers(self, paper: str, concern: Concern) -> Iterator[str]:
         """Yields the members of this role whose replacement may mend a concern."""
@@ -157,6 +183,8 @@ class _SwapFinder:
             return
         lost = self._held[paper, leaving].score if is_held else 0
         for joining in self._ranked(paper, concern, self._has_room):
+            if self._costs_too_much(paper, leaving, joining, concern):
+                continue
             is_clean = self._is_clean(paper, leaving, joining, concern)
             if is_clean or (is_clean is False and concern.kind in _FAULTS):
                 yield _Option(is_clean, True, self._score(paper, joining) - lost, joining, leaving)
@@ -166,11 +194,13 @@ class _SwapFinder:
     def _exchanges(self, paper: str, concern: Concern, leaving: str) -> Iterator[_Option]:
         """Yields the exchanges with other papers, which leave every load as it is."""
         ranked = self._ranked(paper, concern, self._is_seated)
+        ranked = [r for r in ranked if not self._costs_too_much(paper, leaving, r, concern)]
         mending = (name for name in ranked if self._is_clean(paper, leaving, name, concern))
         for joining in islice(mending, _TRIED_IN_EXCHANGE):
             gain = self._score(paper, joining) - self._held[paper, leaving].score
             for other in self._movable_seats[joining]:
-                if self._is_clean(other, joining, leaving):
+                is_clean = self._is_clean(other, joining, leaving)
+                if is_clean and not self._costs_too_much(other, joining, leaving, concern):
                     there = self._score(other, leaving) - self._held[other, joining].score
                     yield _Option(True, False, gain + there, joining, leaving, other)
 

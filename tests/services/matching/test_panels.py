@@ -133,6 +133,26 @@ def test_where_everybody_is_full_two_papers_exchange_reviewers(client, conferenc
     assert list(client.panels(mended, with_concerns=True)) == []
 
 
+@pytest.mark.parametrize(
+    ("r2_on_p0", "r1_on_p1", "offered"),
+    [(0.7, 0.7, "Exchange r1 for r2 of paper p1"), (0.1, 0.7, None), (0.7, 0.1, None)],
+)
+def test_colleagues_are_not_parted_for_a_stranger_to_the_topic(
+    client, conference, upload, r2_on_p0, r1_on_p1, offered
+):
+    """Only r4 has room, and knows neither paper."""
+    scores = [[0.9, 0.8, r2_on_p0, 0.1, 0.1], [0.1, r1_on_p1, 0.8, 0.9, 0.1]]
+    people = "id,institution\nr0,Yew University\nr1,Yew University\nr2,\nr3,\nr4,\n"
+    upload({"reviewers.csv": people, "scores.csv": scores_csv(scores)})
+    run = client.match(conference, reviewers_per_paper=2, max_load=1).wait()
+    [panel] = client.panels(run, with_concerns=True)
+    assert (panel.best_swap and panel.best_swap.text) == offered
+    assert not offered or panel.best_swap.other_fit_before == pytest.approx(0.85)
+    client.save(conference, "declines", [{"paper": "p0", "reviewer": "r1"}])
+    [panel] = client.panels(run, with_concerns=True)
+    assert panel.best_swap.text == "Replace r1 with r4"
+
+
 def test_three_coauthors_are_one_concern(client, conference, upload):
     one_paper = {f"archives/r{n}.jsonl": archive("Ferns of the north") for n in range(3)}
     upload({"scores.csv": scores_csv([[0.9, 0.8, 0.7]]), **one_paper})

@@ -17,6 +17,7 @@ from peerage.services.gateway.console.toolkit.routes import OrganizerRoute, rout
 from peerage.services.gateway.http.access import Ask, ScopeDep, ViewerDep
 from peerage.services.gateway.readers import history
 from peerage.services.gateway.reporting import panel_views, panels, plots
+from peerage.services.gateway.reporting.names import Names
 from peerage.services.gateway.reporting.panels import PanelList, PanelRow
 from peerage.services.gateway.reporting.viewer import Viewer
 from peerage.shared.api.assignments import CURRENT, Swaps
@@ -118,12 +119,21 @@ def make_best_swap(scope: ScopeDep, page: PageDep) -> Response:
     best = BestSwap.model_validate_json(page.field("best"))
     request = Swaps(swaps=best.swaps, if_current=page.field("if_current"))
     job = revisions.swap(page.context, scope, request)
-    what = f"Paper {best.swaps[0].paper}: {best.text}"
+    what = _as_done(best, editing.names(page, scope))
     undo = editing.undo_form(scope, Undo(made=job.id, earlier=request.if_current))
     back = page.back(url(scope, "assignment"))
     if request.if_current and request.if_current in back:  # That page would show the earlier run.
         back = with_query(back, run=job.id)
-    return page.watch(job, page.telling(back, f"{what}. That is done.", undo=undo), what)
+    return page.watch(job, page.telling(back, f"{what}.", undo=undo), what)
+
+
+def _as_done(best: BestSwap, names: Names) -> str:
+    return ", and ".join(
+        f"{names.person(swap.add or '')} "
+        + (f"replaced {names.person(swap.remove)} on" if swap.remove else "joined")
+        + f" paper {swap.paper}"
+        for swap in best.swaps
+    )
 
 
 def _binned(fit: float) -> float:

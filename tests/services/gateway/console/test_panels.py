@@ -16,12 +16,13 @@ def test_the_worst_panel_comes_first_and_one_click_mends_it(chair, small):
     chair.sees("1 of 3 panels has a concern", "concerns")
     first = chair.section("panels").locator("tbody tr").first.inner_text()
     assert "Ada Quill and Berk Özdemir are colleagues at Yew University" in first
-    assert "Replace Berk Özdemir with adam reed. The fit becomes 0.80" in first
+    assert "Replace Berk Özdemir with adam reed. The fit goes from 0.85 to 0.80" in first
     assert "Scores 0.90 for expertise" in first
     chair.follow("Colleagues: 1")
     assert chair.section("panels").locator("tbody tr").count() == 1
     chair.press("Make this swap")
     chair.sees("No panel has a concern")
+    chair.sees("adam reed replaced Berk Özdemir on paper p0.")
     assert conference.panel("p0") == {"r0", "r2"}
     chair.press("Undo")
     assert conference.panel("p0") == {"r0", "r1"}
