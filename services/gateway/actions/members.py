@@ -7,6 +7,7 @@ from peerage.services.gateway.actions import permissions
 from peerage.services.gateway.actions.context import ActionContext
 from peerage.services.gateway.readers import memberships, stored
 from peerage.services.gateway.readers.memberships import SELF_DECLARED
+from peerage.services.gateway.reporting import review_views
 from peerage.shared.api.records import Conflict, Decline, MetaReview
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import BadInputError, ForbiddenError, NotFoundError, shown
@@ -86,8 +87,25 @@ def recommend(context: ActionContext, scope: Scope, paper: str, recommendation: 
         permissions.require_paper(tx, context.caller, scope, paper)
         if (chair := memberships.as_area_chair(tx, scope, context.caller, paper)) is None:
             raise ForbiddenError("Only the paper's area chair may write its meta-review.")
+        asked = review_views.recommendation(tx, scope)
+        if not recommendation:
+            raise BadInputError(f"Nothing was saved. {_how_to_answer(asked)}.")
         meta_review = MetaReview(paper=paper, reviewer=chair, recommendation=recommendation)
-        writer.save_records(tx, scope, META_REVIEWS, [given_values(meta_review)])
+        try:
+            writer.save_records(tx, scope, META_REVIEWS, [given_values(meta_review)])
+        except BadInputError as error:  # Its advice is about settings, which are the organizers'.
+            if all(fault.field != asked.question for fault in error.faults):
+                raise
+            problem = f"{shown(recommendation)} is not on this conference's scale"
+            raise BadInputError(f"{problem}. {_how_to_answer(asked)}.") from error
+
+
+def _how_to_answer(asked: review_views.Answer) -> str:
+    if asked.choices:
+        return f"Choose a recommendation: {', '.join(asked.choices)}"
+    if asked.scale:
+        return f"Give your recommendation as a number from {asked.scale}"
+    return "Give your recommendation as a number on the scale that the organizers have set out"
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """A paper's reviews as their authors wrote them: answers on the form's own scale."""
 
 import math
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from peerage.shared.api.settings.decisions import DecisionSettings
@@ -12,13 +13,15 @@ from peerage.shared.results import runs
 from peerage.shared.storage import schema
 from peerage.shared.storage.database import Row, Tx
 
-_ENOUGH_TO_SEE_WEIGHTS = 200  # reviews
+_ENOUGH_TO_SEE_A_SCALE = 200  # reviews
+_MOST_STEPS_TO_CHOOSE = 20  # from a scale's lowest number to its highest
 
 
 class Answer(NamedTuple):
     question: str
     given: str | float | None
     asked: FormQuestion
+    choices: Sequence[str] = ()  # if the answer is to be picked from a list
 
     @property
     def scale(self) -> str:
@@ -65,7 +68,7 @@ def of_paper(tx: Tx, scope: Scope, paper: str) -> list[WrittenReview]:
     chosen = _chosen_form(tx, scope)
     query = queries.pairs(scope, schema.reviews).filter_by(paper=paper)
     some = queries.pairs(scope, schema.reviews).with_only_columns(schema.reviews.c.confidence)
-    confidences = tx.scalars(some.limit(_ENOUGH_TO_SEE_WEIGHTS))
+    confidences = tx.scalars(some.limit(_ENOUGH_TO_SEE_A_SCALE))
     as_weights = any(isinstance(each, float) and not each.is_integer() for each in confidences)
     return [
         WrittenReview(
@@ -79,12 +82,28 @@ def of_paper(tx: Tx, scope: Scope, paper: str) -> list[WrittenReview]:
 
 
 def meta_reviews_of(tx: Tx, scope: Scope, paper: str) -> list[WrittenReview]:
-    asked = form_of(tx, scope).meta_review
+    blank = recommendation(tx, scope)
     query = queries.pairs(scope, schema.meta_reviews).filter_by(paper=paper)
     return [
-        WrittenReview(row, [Answer("recommendation", row.recommendation, asked)])
+        WrittenReview(row, [blank._replace(given=row.recommendation)])
         for row in tx.execute(query.order_by(schema.meta_reviews.c.reviewer))
     ]
+
+
+def recommendation(tx: Tx, scope: Scope) -> Answer:
+    """Returns a meta-review's question, unanswered. It has choices if its scale is known."""
+    form = form_of(tx, scope)
+    asked, column = form.meta_review, schema.meta_reviews.c.recommendation
+    choices, low, high = list(asked.labels), asked.scale.low, asked.scale.high
+    if asked == IJCNN.meta_review:  # It takes labels or any numbers, as those so far show.
+        some = queries.pairs(scope, schema.meta_reviews).with_only_columns(column)
+        given = tx.scalars(some.limit(_ENOUGH_TO_SEE_A_SCALE)).all()
+        labels = sum(isinstance(each, str) for each in given)
+        if not (2 * labels >= len(given) > 0 or (form == IJCNN and not given)):
+            choices = []
+    elif not choices and 1 < high - low <= _MOST_STEPS_TO_CHOOSE:
+        choices = [str(number) for number in range(math.floor(high), math.ceil(low) - 1, -1)]
+    return Answer("recommendation", None, asked, choices)
 
 
 def answers_on(form: Form, review: dict[str, Any]) -> list[Answer]:

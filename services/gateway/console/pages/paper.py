@@ -114,7 +114,7 @@ def _records(
         "meta_reviews": review_views.meta_reviews_of(tx, scope, paper),
         "findings": finding_views.of_paper(tx, caller, scope, paper),
         "blank_review": review_views.answers_on(form, {}),
-        "blank_meta_review": [review_views.Answer("recommendation", None, form.meta_review)],
+        "blank_meta_review": [review_views.recommendation(tx, scope)],
     }
     if not caller.organizer:
         return values | {

@@ -119,7 +119,7 @@ def test_an_area_chair_mends_their_own_panels_and_no_others(chair, invited, samp
     person.press("Swap in")
     assert "declined" not in person.section("panel").inner_text()
     person.open("Give your recommendation")
-    person.fill(Recommendation="strong accept")
+    person.choose(Recommendation="strong accept")
     person.press("Save")
     chair.go(person.page.url)
     assert "strong accept" in chair.section("reviews").inner_text()
@@ -180,3 +180,38 @@ def test_each_role_sees_first_what_it_owes_and_by_when(chair, small, invited):
         person.go("/me")
         assert f"You owe {owed}" in person.text
         assert "Not needed" in person.row("Ferns").inner_text()
+
+
+def test_a_recommendation_is_chosen_on_the_scale_in_use(small, invited):
+    reviews = "paper,reviewer,score\n" + "".join(f"p{n // 2},r{n},{n + 3}\n" for n in range(6))
+    metas = "paper,reviewer,recommendation\np1,ac,accept\np2,ac,reject\n"
+    conference = with_chairs(small, "scales", reviews=reviews, meta_reviews=metas)
+    person, page = invited(conference.url, "cy@scales.example"), f"{conference.url}/papers/p0"
+
+    def refusal(typed):
+        token = person.page.locator("[name=token]").first.get_attribute("value")
+        form = {"token": token, "answer recommendation": typed}
+        reply = person.page.request.post(f"{page}/meta-reviews", form=form)
+        assert reply.status == 422
+        assert not re.search(r"-1000|decisions\.form", reply.text())
+        return reply.text()
+
+    person.go(page)
+    for typed in ("acept", "7", ""):
+        assert "Choose a recommendation: strong accept, accept, weak" in refusal(typed)
+    person.open("Give your recommendation")
+    person.choose(Recommendation="weak accept")
+    person.press("Save")
+    person.open("Change your recommendation")
+    assert person.field("Recommendation").input_value() == "weak accept"
+
+    numbers = [{"paper": f"p{n}", "reviewer": "ac", "recommendation": 2.5 + n} for n in range(3)]
+    conference.api.save(conference.id, "meta-reviews", numbers)
+    for typed in ("acept", "accept", "77"):
+        assert "Give your recommendation as a number" in refusal(typed)
+    form = {"questions": {"score": {}}, "meta_review": {"min": 1, "max": 5}}
+    conference.api.configure(conference.id, {"decisions": {"form": form}})
+    person.go(page)
+    person.open("Change your recommendation")
+    assert person.field("Recommendation").inner_text().split() == ["2.5", *"54321"]
+    assert person.field("Recommendation").input_value() == "2.5"
