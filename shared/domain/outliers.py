@@ -23,7 +23,12 @@ class Outlier(NamedTuple):
     paper: str
     reviewer: str
     field: str
-    message: str
+    problem: str
+    advice: str
+
+    @property
+    def message(self) -> str:
+        return f"{self.problem}. {self.advice}"
 
 
 def of_reviews(reviews: Sequence[Record], form: Form) -> Iterator[Outlier]:
@@ -70,7 +75,7 @@ def of_meta_reviews(
             each["paper"],
             each["reviewer"],
             "recommendation",
-            f"got {got}, but the other meta-reviews are {others}, and the two cannot be compared. "
+            f"got {got}, but the other meta-reviews are {others}, and the two cannot be compared",
             f"Correct it, or declare one scale for both in `{_META_SETTING}`",
         )
 
@@ -99,8 +104,8 @@ def _far(
                 each["paper"],
                 each["reviewer"],
                 field,
-                f"got {value:g}, but most of the others are from {low:g} to {high:g}. Correct "
-                f"it or, if it is right, declare the scale with min and max in `{setting}`",
+                f"got {value:g}, but most of the others are from {low:g} to {high:g}",
+                f"Correct it or, if it is right, declare the scale with min and max in `{setting}`",
             )
 
 

@@ -186,6 +186,18 @@ class RecordNotice(Code):
         "{count:review|reviews} changed between a plain score and the review form, and lost the "
         "earlier answers"
     )
+    SCORES_OFF_SCALE = warning(
+        "{count:score|scores} cannot be on the scale of the others, so the papers cannot be "
+        "ranked yet",
+        "the {field} by {subject}{place} ({problem})",
+        "{advice}",
+        "import",
+    )
+    DATES_OUT_OF_ORDER = warning(
+        "`dates.{setting}` is {date}, which is before the reviews are due on {reviews_due}",
+        advice="If that is a mistake, correct the dates",
+        action="edit_settings",
+    )
     UNLISTED_BUT_IN_USE = warning(
         "{count:{noun} is|{noun}s are} missing from the list, and now marked as {status}. The "
         "reviews stay"

@@ -1,12 +1,15 @@
 """A conference's due dates, and when its reviews came in."""
 
+from collections.abc import Iterator
 from datetime import datetime
 
 import sqlalchemy as sa
 
-from peerage.shared.domain.deadlines import Calendar
+from peerage.shared.api.settings.calendar import DateSettings
+from peerage.shared.domain.deadlines import Calendar, in_words
 from peerage.shared.domain.people import PairIds
 from peerage.shared.domain.scope import Scope
+from peerage.shared.notices import Notice, RecordNotice
 from peerage.shared.records import queries, versions
 from peerage.shared.records.batch import RecordBatch
 from peerage.shared.records.kinds import REVIEWS
@@ -27,6 +30,16 @@ def calendar_of(tx: Tx, scope: Scope) -> Calendar:
         by_seat={(row.paper, row.reviewer): moment(row.due) for row in extensions},
         rebuttal_starts=moment(dates.rebuttal_starts) if dates.rebuttal_starts else None,
     )
+
+
+def order_notices(dates: DateSettings) -> Iterator[Notice]:
+    """Yields a warning for each date that needs the reviews, and comes before they are due."""
+    for name in ("meta_reviews_due", "rebuttal_starts") if dates.reviews_due else ():
+        reviews_due, own = datetime.fromisoformat(dates.reviews_due), getattr(dates, name)
+        if own and (date := datetime.fromisoformat(own)) < reviews_due:
+            yield RecordNotice.DATES_OUT_OF_ORDER(
+                setting=name, date=in_words(date), reviews_due=in_words(reviews_due)
+            )
 
 
 def note_arrivals(tx: Tx, batch: RecordBatch) -> None:

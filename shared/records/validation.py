@@ -1,17 +1,18 @@
 """Validating a batch against the stored records, which it may contradict."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Iterator, Sequence
 
 from peerage.shared.api.settings import checked
 from peerage.shared.domain import answers, outliers
-from peerage.shared.domain.forms import PLAIN
+from peerage.shared.domain.forms import Form
 from peerage.shared.domain.hierarchy import SENIOR, SeniorIndex
 from peerage.shared.domain.ids import natural_key
-from peerage.shared.domain.people import Member, load_contradiction
+from peerage.shared.domain.outliers import Outlier, Record
+from peerage.shared.domain.people import Member, PairIds, load_contradiction
 from peerage.shared.errors import Place, listed, shown
+from peerage.shared.notices import RecordNotice
 from peerage.shared.numerics.columns import Column
-from peerage.shared.records import merging, queries
+from peerage.shared.records import calendar, merging, pairs, queries
 from peerage.shared.records.batch import RecordBatch
 from peerage.shared.records.kinds import META_REVIEWS, REVIEWERS, REVIEWS, RecordKind
 from peerage.shared.records.participants import participants_of
@@ -27,7 +28,9 @@ def validate(tx: Tx, batch: RecordBatch) -> None:
     _check_outliers(tx, batch)
     if batch.settings:
         merged = batch.settings_over(queries.stored_settings(tx, batch.scope))
-        checked(merged, batch.report, Place())
+        settings = checked(merged, batch.report, Place())
+        if "dates" in batch.settings:
+            batch.report.note(*calendar.order_notices(settings.dates))
     batch.report.raise_faults()
 
 
@@ -94,8 +97,8 @@ def _check_reviews(tx: Tx, batch: RecordBatch) -> None:
 def _check_outliers(tx: Tx, batch: RecordBatch) -> None:
     """Reports each hand-entered answer that cannot be on the same scale as the other answers.
 
-    Answers from files are checked only when deciding, because their scale may be declared after the
-    import, and matching does not need them.
+    Answers from files get only a warning, because their scale may be declared after the import, and
+    matching does not need them.
     """
     entered = {
         kind: batch.pairs[kind].take(~batch.pairs[kind].files.where(bool))
@@ -103,25 +106,54 @@ def _check_outliers(tx: Tx, batch: RecordBatch) -> None:
     }
     if batch.report.fault_count or not any(entered.values()):
         return
-    reviews = _merged_reviews(tx, batch, REVIEWS)
-    form = batch.form or (answers.form_of(reviews[0], None) if reviews else PLAIN)
-    found = {REVIEWS: outliers.of_reviews(reviews, form)}
-    if entered[META_REVIEWS] and reviews:
-        scores = (review["score"] for review in reviews if isinstance(review["score"], int | float))
-        metas = _merged_reviews(tx, batch, META_REVIEWS)
-        found[META_REVIEWS] = outliers.of_meta_reviews(metas, form, list(scores))
-    for kind, own in found.items():
-        for outlier in own:
-            if entry := entered[kind].get((outlier.paper, outlier.reviewer)):
-                batch.report.fault(entry.place, outlier.field, outlier.message)
+    metas = _merged_reviews(tx, batch, META_REVIEWS) if entered[META_REVIEWS] else []
+    for kind, outlier in _outliers(_merged_reviews(tx, batch, REVIEWS), metas, batch.form):
+        if entry := entered[kind].get((outlier.paper, outlier.reviewer)):
+            batch.report.fault(entry.place, outlier.field, outlier.message)
 
 
-def _merged_reviews(tx: Tx, batch: RecordBatch, kind: RecordKind) -> list[Mapping[str, Any]]:
-    """Returns the stored reviews or meta-reviews, without their texts, updated by the batch."""
+def warn_of_outliers(tx: Tx, batch: RecordBatch) -> None:
+    """Once an import's reviews are written, names the answers that a ranking would refuse.
+
+    That includes earlier answers, whose scale only the new ones show.
+    """
+    if not (batch.is_import and (batch.pairs[REVIEWS] or batch.pairs[META_REVIEWS])):
+        return
+    aside = pairs.set_aside(tx, batch.scope)
+    reviews, metas = (
+        [row for pair, row in _stored_reviews(tx, batch, kind).items() if pair not in aside]
+        for kind in (REVIEWS, META_REVIEWS)
+    )
+    for kind, (paper, reviewer, field, problem, advice) in _outliers(reviews, metas, batch.form):
+        entry = batch.pairs[kind].get((paper, reviewer))
+        place = f" in {entry.place}" if entry and entry.place.file else ""
+        batch.report.note(
+            RecordNotice.SCORES_OFF_SCALE(
+                paper, reviewer, field=field, place=place, problem=problem, advice=advice
+            )
+        )
+
+
+def _outliers(
+    reviews: Sequence[Record], metas: Sequence[Record], chosen: Form | None
+) -> Iterator[tuple[RecordKind, Outlier]]:
+    if reviews:
+        form = answers.form_of(reviews[0], chosen)
+        scores = [each["score"] for each in reviews if isinstance(each["score"], int | float)]
+        yield from ((REVIEWS, each) for each in outliers.of_reviews(reviews, form))
+        yield from ((META_REVIEWS, each) for each in outliers.of_meta_reviews(metas, form, scores))
+
+
+def _stored_reviews(tx: Tx, batch: RecordBatch, kind: RecordKind) -> dict[PairIds, Record]:
+    """Returns the stored reviews or meta-reviews, without their texts."""
     columns = [column for column in kind.table.c if column.name != "text"]
     query = queries.active_pairs(batch.scope, kind.table).with_only_columns(*columns)
-    stored = () if batch.replaces(kind) else tx.execute(query).mappings()
-    rows = {(row["paper"], row["reviewer"]): dict(row) for row in stored}
+    return {(row["paper"], row["reviewer"]): dict(row) for row in tx.execute(query).mappings()}
+
+
+def _merged_reviews(tx: Tx, batch: RecordBatch, kind: RecordKind) -> list[Record]:
+    """Returns the stored reviews or meta-reviews, updated by the batch."""
+    rows = {} if batch.replaces(kind) else _stored_reviews(tx, batch, kind)
     for key, entry in batch.pairs[kind].items():
         pair = key[0], key[1]
         before = rows.get(pair, kind.defaults)

@@ -110,6 +110,7 @@ def save(
         )
     batch.report.note(*conflicts.unmatched_answers(tx, batch.scope, batch.answers or {}))
     pins.refuse_contradictions(tx, batch, steps)
+    validation.warn_of_outliers(tx, batch)
     if batch.pairs[CLEARED]:
         _store_cleared_evidence(tx, batch.scope, () if batch.is_import else batch.pairs[CLEARED])
         _warn_of_certain_conflicts(tx, batch)

@@ -8,8 +8,10 @@ from peerage.services.gateway.console.toolkit.page_context import PageDep, url
 from peerage.services.gateway.console.toolkit.routes import OrganizerRoute, router_for
 from peerage.services.gateway.http.access import ScopeDep
 from peerage.shared.api.edits import Edit
+from peerage.shared.api.notices import worded
 from peerage.shared.api.resources import ConferenceChange
 from peerage.shared.api.settings.calendar import DateSettings
+from peerage.shared.records import calendar
 from peerage.shared.records.kinds import EXTENSIONS, REVIEWERS
 
 router = router_for(OrganizerRoute, "/conferences/{conference}")
@@ -19,8 +21,9 @@ router = router_for(OrganizerRoute, "/conferences/{conference}")
 def set_dates(scope: ScopeDep, page: PageDep) -> Response:
     changed = editing.changed_fields(page, DateSettings.model_fields)
     change = ConferenceChange.model_validate({"settings": {"dates": changed}})
-    conferences.change(page.context, scope, change)
-    return page.done(page.back(url(scope, "progress")), "The dates are saved.")
+    dates = conferences.change(page.context, scope, change).settings.dates
+    warnings = worded(calendar.order_notices(dates)).warnings
+    return page.done(page.back(url(scope, "progress")), "The dates are saved.", warnings)
 
 
 @router.post("/extensions")

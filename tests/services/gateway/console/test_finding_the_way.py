@@ -172,3 +172,11 @@ def test_each_bar_of_the_best_experts_leads_to_as_many_papers_as_it_counts(chair
         listed += papers
     assert len(set(listed)) == len(listed) == 60
     chair.sees("Its best expert", "best-experts")
+
+
+def test_dates_in_the_wrong_order_are_saved_with_a_warning(chair, small):
+    chair.go(f"{small().url}/progress")
+    chair.page.fill("[name=reviews_due]", "2090-03-10")
+    chair.page.fill("[name=meta_reviews_due]", "2090-03-01")
+    chair.press("Save the dates")
+    chair.sees("which is before the reviews are due on 10 March 2090")
