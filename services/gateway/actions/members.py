@@ -103,9 +103,9 @@ def recommend(context: ActionContext, scope: Scope, paper: str, recommendation: 
 def _how_to_answer(asked: review_views.Answer) -> str:
     if asked.choices:
         return f"Choose a recommendation: {', '.join(asked.choices)}"
-    if asked.scale:
-        return f"Give your recommendation as a number from {asked.scale}"
-    return "Give your recommendation as a number on the scale that the organizers have set out"
+    scale = f"from {asked.scale}" if asked.scale else "on the organizers' scale"
+    labels = f", or as one of: {', '.join(asked.asked.labels)}" if asked.asked.labels else ""
+    return f"Give your recommendation as a number {scale}{labels}"
 
 
 @contextmanager

@@ -99,7 +99,9 @@ def recommendation(tx: Tx, scope: Scope) -> Answer:
         some = queries.pairs(scope, schema.meta_reviews).with_only_columns(column)
         given = tx.scalars(some.limit(_ENOUGH_TO_SEE_A_SCALE)).all()
         labels = sum(isinstance(each, str) for each in given)
-        if not (2 * labels >= len(given) > 0 or (form == IJCNN and not given)):
+        if 2 * labels < len(given):
+            asked, choices = FormQuestion(), []
+        elif not given and form != IJCNN:
             choices = []
     elif not choices and 1 < high - low <= _MOST_STEPS_TO_CHOOSE:
         choices = [str(number) for number in range(math.floor(high), math.ceil(low) - 1, -1)]
