@@ -4,7 +4,7 @@ import csv
 
 import pytest
 
-from tests.change.conftest import text_of
+from tests.change.conftest import stale, text_of
 from tests.support.notices import told
 
 
@@ -49,3 +49,19 @@ def test_a_decision_that_differs_from_an_earlier_export_is_named(client, confere
         "decisions_changed": ["paper 3 from accept to reject", "paper 5 from reject to accept"]
     }
     assert exported(client, conference)[1] == {}
+
+
+def test_a_meta_review_is_not_called_new_when_its_papers_reviews_arrive(client, conference, upload):
+    upload(
+        {
+            "papers.csv": "id\np0\np1\np2\n",
+            "reviewers.csv": "id,role\nr,\nac,area_chair\n",
+            "reviews.csv": "paper,reviewer,score\np0,r,3\np1,r,7\n",
+            "meta_reviews.csv": "paper,reviewer,recommendation\np2,ac,accept\n",
+        }
+    )
+    run = client.decide(conference, draws=100).wait()
+    client.save(conference, "reviews", [{"paper": "p2", "reviewer": "r", "score": 5}])
+    meta = {"paper": "p1", "reviewer": "ac", "recommendation": "accept"}
+    client.save(conference, "meta-reviews", [meta])
+    assert "changed: ac on paper p1 is new, r on paper p2 is new." in stale(client, run)["reviews"]

@@ -70,7 +70,9 @@ def _of_reviews(tx: Tx, scope: Scope, run: StoredDecisions, changes: Changes) ->
     changed = set()
     for paper, then, now in changes.of("reviews"):
         changed.add(paper)
-        for (_, reviewer), old, new in differences(then or {}, now or {}):
+        for (role, reviewer), old, new in differences(then or {}, now or {}):
+            if role == "area_chair" and not (then and now):
+                continue  # It began or ceased to count only because its paper's reviews did.
             if paper in papers and (paper, reviewer) not in conflicted:
                 gone = "is set aside" if (paper, reviewer) in set_aside else "was deleted"
                 what = _change(old, new, "is new", gone, "has other scores")
