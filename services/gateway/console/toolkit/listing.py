@@ -1,6 +1,7 @@
 """Searching, sorting and paging a table in Python, so that every database behaves alike."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -54,14 +55,39 @@ def plain_letters(text: str) -> str:
 
 def matching(rows: Iterable[Item], words: str, columns: Sequence[str]) -> list[Item]:
     """Returns the rows that have each of the words somewhere in these columns."""
-    if not (wanted := plain_letters(words).split()) or not columns:
+    if not words.split() or not columns:
         return list(rows)
+    foreign = [word for word in words.split() if not (word.isascii() or _has_latin(word))]
+    latin = plain_letters(" ".join(word for word in words.split() if word not in foreign)).split()
 
     def has_all(row: Any) -> bool:
-        text = plain_letters(" ".join([getattr(row, column) or "" for column in columns]))
-        return all(word in text for word in wanted)
+        text = " ".join([getattr(row, column) or "" for column in columns])
+        plain = plain_letters(text)
+        return all(word in plain for word in latin) and all(
+            _has_foreign(text, plain, word) for word in foreign
+        )
 
     return [row for row in rows if has_all(row)]
+
+
+def _has_latin(word: str) -> bool:
+    return any("LATIN" in unicodedata.name(letter, "") for letter in word)
+
+
+def _has_foreign(text: str, plain: str, word: str) -> bool:
+    """Returns whether a text has a word of another script, or its whole transliteration.
+
+    So "Иванов" finds Ivanov, but "Σ" does not find every S.
+    """
+    if not text.isascii() and _unaccented(word) in _unaccented(text):
+        return True
+    spelled = plain_letters(word)
+    return len(spelled) > 1 and re.search(rf"\b{re.escape(spelled)}\b", plain) is not None
+
+
+def _unaccented(text: str) -> str:
+    letters = unicodedata.normalize("NFKD", text.casefold())
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))
 
 
 def _sorted(rows: list[Any], sort: str) -> list[Any]:
