@@ -1,7 +1,7 @@
 """The open questions behind suspected conflicts, with those first that bear on the assignment."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from peerage.services.gateway.reporting.viewer import Viewer
@@ -10,7 +10,7 @@ from peerage.shared.api.questions import OpenQuestion, OpenQuestions, Same
 from peerage.shared.domain.conflicts import wording
 from peerage.shared.domain.conflicts.detection import collector_paused
 from peerage.shared.domain.conflicts.evidence import Question
-from peerage.shared.domain.people import by_paper
+from peerage.shared.domain.people import PairIds, by_paper
 from peerage.shared.domain.scope import Scope
 from peerage.shared.files.spreadsheets import csv_chunks
 from peerage.shared.identity.keys import Caller
@@ -73,6 +73,18 @@ def answers(tx: Tx, viewer: Viewer) -> list[Same]:
     """Returns the answers given. Those about people could tell of a hidden paper's conflicts."""
     given = same.listed(tx, viewer.scope)
     return [each for each in given if not (viewer.screen and each.kind == "person")]
+
+
+def pairs_of(tx: Tx, viewer: Viewer, given: Iterable[Same]) -> set[PairIds]:
+    """Returns the suspected pairs that these answers bear on, except those of hidden papers."""
+    asked = {each.question.subject for each in given}
+    return {
+        (paper, reviewer)
+        for question, suspects in conflicts_of(tx, viewer.scope).questions()
+        if question.subject in asked
+        for paper in suspects.keys() - viewer.screen.hidden
+        for reviewer in suspects[paper]
+    }
 
 
 @cached_until_changed(*CONFLICT_KINDS)

@@ -31,6 +31,7 @@ from peerage.shared.domain.conflicts import wording
 from peerage.shared.domain.conflicts.evidence import Certainty, Question
 from peerage.shared.errors import BadInputError, counted, listed
 from peerage.shared.records import queries, screens
+from peerage.shared.records.conflicts import conflicts_of
 from peerage.shared.records.kinds import CLEARED, CONFLICTS, REVIEWERS
 from peerage.shared.records.participants import participants_of
 from peerage.shared.results import scores
@@ -101,8 +102,11 @@ def show_conflicts(
 
 
 @router.post("/answer")
-def answer_question(scope: ScopeDep, page: PageDep) -> Response:
-    answered = questions.answer(page.context, scope, _ANSWERS.validate_json(page.field("answers")))
+def answer_question(scope: ScopeDep, viewer: ViewerDep, page: PageDep) -> Response:
+    given = _ANSWERS.validate_json(page.field("answers"))
+    with page.read() as tx:
+        at_stake = question_views.pairs_of(tx, viewer, given)
+    answered = questions.answer(page.context, scope, given)
     back = page.back(url(scope, "conflicts"))
     if not answered.undo:
         return page.done(back, "Nothing needed changing.", answered.warnings)
@@ -110,6 +114,12 @@ def answer_question(scope: ScopeDep, page: PageDep) -> Response:
     undo = UndoForm(url(scope, "conflicts", "answer"), opposite)
     sides = [f"{each.first} and {each.second}" for each in answered.undo]
     message = f"{counted(len(sides), 'answer')} changed, about {listed(sides, 3, '; ')}."
+    with page.read() as tx:
+        if left := len(conflicts_of(tx, scope).suspected.among(at_stake)):
+            message += (
+                f" {counted(left, 'pair')} {'stays' if left == 1 else 'stay'} suspected on other "
+                "evidence, which the list of suspected conflicts gives. Confirm or clear each."
+            )
     return page.done(back, message, answered.warnings, undo)
 
 

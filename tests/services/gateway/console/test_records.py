@@ -299,3 +299,17 @@ def test_a_chair_answers_a_question_and_is_offered_the_answer_next_time(chair):
     chair.open("1 answer given")
     chair.press("Take back")
     chair.sees("1 question to answer")
+
+
+def test_an_answer_says_how_many_of_its_pairs_stay_suspected(chair, small):
+    """Zoë wrote p0, but its Birch University may be her co-author's."""
+    papers = (
+        "id,authors,author_names,institutions\n"
+        "p0,zm@gmail.com; bo@gmail.com,Zoë Marsh; Bo Fern,Yew University; Birch University\n"
+        "p1,,,Birch University\np2,,,\n"
+    )
+    chair.go(f"{small(papers=papers).url}/conflicts")
+    chair.sees("It bears on 2 pairs")
+    chair.press("Yes", chair.section("questions"))
+    chair.sees("1 pair stays suspected on other evidence")
+    assert "gives Birch University" in chair.section("found").inner_text()
