@@ -60,7 +60,7 @@ def test_the_map_shows_thin_cover_and_leads_to_its_papers(chair, api):
     assert chair.row("Moss & <ferns>").inner_text().split()[-3:] == ["4", "0", "thin"]
     assert chair.row("Algae").inner_text().split()[-3:] == ["4", "6", "ample"]
     with chair.page.expect_navigation():
-        chair.page.locator(".map .thin rect").click()
+        chair.page.locator(".map .thin rect:visible").click()
     assert chair.section("papers").locator("tbody a").all_inner_texts() == [
         f"Study {p}" for p in range(4)
     ]

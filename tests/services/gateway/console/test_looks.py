@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.services.gateway.console.browsing import PASSWORD
+from tests.services.gateway.console.browsing import NARROW, PASSWORD, WIDE
 
 OF_A_CONFERENCE = """
     / /import /papers /papers/17 /papers/17/reviewers/r1 /reviewers /reviewers/r2 /reviewers/ac1
@@ -37,6 +37,23 @@ def test_a_page_has_no_serious_fault_with_all_its_forms_open(chair, decided, pat
         "[...document.querySelectorAll('details')].map(d => d.open = true).length"
     ):
         assert chair.faults(f"{name}-open") == []
+
+
+@pytest.mark.parametrize(
+    ("path", "selector"),
+    [("decisions", "#ranking .badge"), ("sheets.html", "td:last-child"), ("topics", ".map text")],
+)
+def test_decisions_and_topics_can_be_read_on_a_phone(chair, decided, path, selector):
+    chair.go(f"{decided}/{path}")
+    chair.page.set_viewport_size(NARROW)
+    boxes = [each.bounding_box() for each in chair.page.locator(f"{selector}:visible").all()]
+    frame = chair.page.locator(".scroll, .map", has=chair.page.locator(selector.split()[-1]))
+    edge = frame.first.bounding_box()
+    chair.page.set_viewport_size(WIDE)
+    assert boxes
+    for box in boxes:
+        assert box["x"] + box["width"] <= edge["x"] + edge["width"] + 1
+        assert box["height"] >= 12
 
 
 def test_the_check_finds_faults_where_there_are_some(chair):
