@@ -42,3 +42,8 @@ def test_meta_reviews_that_are_due_before_the_reviews_get_a_warning(store):
     assert store.upload({"conference.toml": dates.format(10)}) == []
     [warning] = store.upload({"conference.toml": dates.format("09")})
     assert "9 March 2027, 23:59 anywhere on earth, which is before the reviews are due" in warning
+
+
+def test_a_dry_run_names_a_mistyped_score(upload):
+    [warning] = upload(PEOPLE | reviews([*USUAL, 77]), dry_run=True).warnings
+    assert "reviews.csv, row 10 (got 77" in warning

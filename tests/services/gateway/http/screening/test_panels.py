@@ -75,3 +75,10 @@ def test_nothing_about_a_swap_tells_who_reviews_the_hidden_paper(people):
     assert answers("r2") == (listed, verdicts)
     assert listed == [("r3", 0, []), ("r1", 1, ["last_place"]), ("r2", 1, ["last_place"])]
     assert [verdict.allowed for verdict in verdicts] == [False, False, True]
+
+
+def test_the_swaps_that_a_run_undoes_leave_out_the_hidden_paper(assigned):
+    operator, deputy, run = assigned
+    swapped = operator.swap(run.conference, *next(operator.panels(run)).best_swap.swaps).wait()
+    for client, papers in ((operator, {"p0", OWN}), (deputy, {"p0"})):
+        assert {change.paper for change in client.compare(swapped, run).swaps_undone} == papers
