@@ -74,11 +74,12 @@ class SeatRecords:
 
         `lost` has the seats with `problems`. Early-rejected papers are owed nothing.
         """
-        papers, unwritten = (
-            self.participants.papers,
-            (seats.keys() - self.reviewed).difference(lost),
-        )
-        return {pair: seats[pair].role for pair in unwritten if not papers[pair[0]].is_closed}
+        closed = {paper.id for paper in self.participants.papers.values() if paper.is_closed}
+        return {
+            pair: seat.role
+            for pair, seat in seats.items()
+            if not (pair in self.reviewed or pair in lost or pair[0] in closed)
+        }
 
     def problems(self, seats: Seats) -> dict[PairIds, PairProblem]:
         """Returns the seats that are declined or lost, each with the reason.

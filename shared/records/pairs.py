@@ -6,6 +6,7 @@ Pairs of withdrawn papers are included, so that a withdrawal does not invalidate
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import cache, partial
+from sys import intern
 from typing import Any
 
 from peerage.shared.domain.people import PairIds
@@ -58,7 +59,7 @@ def _reader(*kinds: RecordKind) -> Callable[[Tx, Scope], set[PairIds]]:
         found: set[PairIds] = set()
         for table in (kind.table for kind in kinds):
             query = queries.pairs(scope, table).with_only_columns(table.c.paper, table.c.reviewer)
-            found.update(plain_rows(tx, query))
+            found.update((intern(paper), intern(name)) for paper, name in plain_rows(tx, query))
         return found
 
     return read

@@ -1,5 +1,6 @@
 """A conference's papers and committee, cached until they change."""
 
+from sys import intern
 from typing import TypeVar
 
 from peerage.shared.domain.people import Member, Paper, Participants
@@ -41,4 +42,5 @@ def _committee(tx: Tx, scope: Scope) -> dict[str, Member]:
 
 def _by_id(tx: Tx, query: Query, kind: type[Participant]) -> dict[str, Participant]:
     rows = queries.in_order(tx, query.with_only_columns(*query.selected_columns[kind._fields]))
-    return {row[0]: kind(*row) for row in rows}
+    records = (kind(intern(name), *rest) for name, *rest in rows)  # As the seats' ids are.
+    return {record.id: record for record in records}

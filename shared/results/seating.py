@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import combinations, repeat
 from operator import attrgetter, itemgetter
+from sys import intern
 
 import numpy as np
 import sqlalchemy as sa
@@ -338,7 +339,7 @@ def seats_of(tx: Tx, _: Scope, run: str) -> Seats:
     senior_of = stored.summary.seniors if stored.kind in runs.WITH_PANELS else {}
     query = layers.pairs(run)
     columns = query.selected_columns["paper", "reviewer", "role", "score", "position"]
-    return {
-        (paper, name): Seat(role, score, position, senior_of.get(name, ""))
+    return {  # Every check looks these ids up, which is quicker where equal ids are one object.
+        (intern(paper), intern(name)): Seat(intern(role), score, position, senior_of.get(name, ""))
         for paper, name, role, score, position in plain_rows(tx, query.with_only_columns(*columns))
     }

@@ -169,8 +169,7 @@ def points_of_papers(papers: Iterable[Row], run: DecisionsSummary) -> list[Point
     return [Point(row.score_index, row.accept_probability, row.paper) for row in nearest_first]
 
 
-def points_of_reviews(reviews: Iterable[Row], papers: Sequence[Point]) -> list[Point]:
-    """Returns each review's given and calibrated score, in the order of the papers' points."""
+def in_order_of(reviews: Iterable[Point], papers: Sequence[Point]) -> list[Point]:
+    """Returns the reviews' points in the order of their papers' points."""
     places = {point.paper: place for place, point in enumerate(papers)}
-    points = (Point(row.score, row.calibrated, row.paper, row.reviewer) for row in reviews)
-    return sorted(points, key=lambda point: places.get(point.paper, len(places)))
+    return sorted(reviews, key=lambda point: places.get(point.paper, len(places)))

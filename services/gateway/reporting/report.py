@@ -15,7 +15,7 @@ from peerage.shared.records import inventory
 from peerage.shared.records.screens import Screen
 from peerage.shared.results import runs
 from peerage.shared.storage import schema
-from peerage.shared.storage.database import Row, Tx
+from peerage.shared.storage.database import Row, Tx, plain_rows
 
 POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 _REPORTED = Kind.IMPORT, Kind.SCORES, Kind.EVALUATION, Kind.AUDIT, Kind.ASSIGNMENT, Kind.DECISIONS
@@ -89,10 +89,11 @@ def decision_plots(tx: Tx, run: Any, screen: Screen) -> dict[str, plots.Plot]:
     }
     for role, noun in {"reviewer": "Reviews", "area_chair": "Meta-reviews"}.items():
         query = REVIEWS.rows(run.id, screen).filter_by(role=role)
-        if rows := tx.execute(query).all():
+        columns = query.selected_columns["score", "calibrated", "paper", "reviewer"]
+        if given := [
+            plots.Point(*row) for row in plain_rows(tx, query.with_only_columns(*columns))
+        ]:
             by_caption[f"{noun}, before and after their author's bias is taken out"] = (
-                plots.against_equality(
-                    plots.points_of_reviews(rows, points), "As given", "Calibrated"
-                )
+                plots.against_equality(plots.in_order_of(given, points), "As given", "Calibrated")
             )
     return by_caption
