@@ -66,12 +66,8 @@ def test_thinning_out_keeps_the_papers_around_their_tracks_cut_off(cut_offs, of_
 
 def test_thinning_out_keeps_the_reviews_of_the_papers_around_the_cut_off():
     papers = ranked(5526, {None: 70})
-    reviews = [
-        SimpleNamespace(paper=str(n), reviewer=name, score=5, calibrated=4)
-        for n in range(5526)
-        for name in "xyz"
-    ]
-    plot = plots.against_equality(plots.points_of_reviews(reviews, papers), "Given", "Calibrated")
+    reviews = [plots.Point(5, 4, str(n), name) for n in range(5526) for name in "xyz"]
+    plot = plots.against_equality(plots.in_order_of(reviews, papers), "Given", "Calibrated")
     near = {(p.paper, name) for p in papers if abs(p.x - 70) < 1.5 for name in "xyz"}
     assert near <= {(p.paper, p.reviewer) for p in plot.drawn_points}
 
