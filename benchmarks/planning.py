@@ -45,7 +45,8 @@ class Conference:
         uncertainty, noise = self.outcome.uncertainty, self.outcome.fit.variances[1:].sum()
         most = planning.MOST_REVIEWS - np.bincount(self.papers)
         chances, variances = uncertainty.accept_probability, uncertainty.quality_spread**2
-        return planning.plan(chances, variances, noise, most, average * len(self.quality))
+        budget, owed = average * len(self.quality), np.zeros_like(most)
+        return planning.plan(chances, variances, noise, most, budget, owed)
 
     def wrong(self):
         deserving = self.quality >= np.sort(self.quality)[-self.cap]

@@ -60,16 +60,29 @@ def test_a_plan_becomes_the_next_assignment_once(client, conference, upload, tmp
 
 
 def test_a_plan_names_the_papers_that_are_still_owed_reviews(client, conference, upload):
-    def told():
-        run = client.decide(conference, extra_reviews=6).wait()
+    def told(budget):
+        run = client.decide(conference, extra_reviews=budget).wait()
         return notices.told(run).get("plan_too_early", [])
 
     upload(FIRST_PHASE)
     first = pairs_of(client, client.match(conference).wait())
     upload(reviews_by(pair for pair in first if pair[0] != "p3"))
-    assert told() == ["paper p3"]
+    assert told(60) == ["paper p3"]
+    assert told(6) == []  # With its owed reviews to come, other papers need these more.
     upload(reviews_by(first))
-    assert told() == []
+    assert told(60) == []
+
+
+def test_owed_reviews_count_towards_the_most_that_a_paper_is_planned(
+    client, conference, upload, tmp_path
+):
+    upload(FIRST_PHASE)
+    first = pairs_of(client, client.match(conference).wait())
+    upload(reviews_by(pair for pair in first if pair[0] != "p3"))
+    run = client.decide(conference, extra_reviews=60).wait()
+    plan = read_csv(client.download(run, "next-phase.csv", tmp_path))
+    [owing] = [row for row in plan if row["paper"] == "p3"]
+    assert (owing["extra_reviews"], owing["reviewers_needed"]) == ("6", "8")
 
 
 @pytest.mark.usefixtures("warm_server")

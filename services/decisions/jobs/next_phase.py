@@ -45,18 +45,20 @@ def plan(
     # A paper with no review yet gets the acceptance rate of its pool as its chance.
     shares = rule.caps / np.maximum(np.bincount(rule.pools, counts > 0), 1)
     chances[is_open & (counts == 0)] = shares.clip(0, 1)[rule.pools[is_open & (counts == 0)]]
+    owed = np.array([snapshot.owing[paper.id] for paper in papers])
+    demand = panel_rules.demand_of(papers, snapshot.usual_panel_size)
+    needed = np.maximum(demand, counts + owed)  # Each review, written or owed, holds a seat.
     extra, wrong_now, wrong_after = planning.plan(
         chances,
         outcome.uncertainty.quality_spread**2,
         float(outcome.fit.variances[1:].sum()),
-        np.where(is_open, planning.MOST_REVIEWS - counts, 0),
+        np.where(is_open, planning.MOST_REVIEWS - needed, 0),
         settings.decisions.extra_reviews,
+        owed,
     )
     is_hopeless = is_open & ~outcome.rankings.deciding.accepted & (chances <= _SAFE_TO_REJECT)
-    is_hopeless &= [p.id not in on_agenda and p.id not in snapshot.owing for p in papers]
+    is_hopeless &= (owed == 0) & [paper.id not in on_agenda for paper in papers]
     rejected = is_hopeless & (extra == 0) & (counts >= max(settings.decisions.min_reviews, 1))
-    demand = panel_rules.demand_of(papers, snapshot.usual_panel_size)
-    needed = np.maximum(demand, counts)  # Every review that counts holds a seat.
     rows = [
         PlannedPaper(
             paper=paper.id,

@@ -1,8 +1,9 @@
 """Loading the reviews from the store, as arrays in which higher is better."""
 
 import zlib
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -54,7 +55,8 @@ class DecisionsSnapshot:
     usual_panel_size: int
     reviewers: list[Member]
     notices: Sequence[Notice] = ()
-    owing: Collection[str] = ()  # the papers that are owed a review; read only for a plan
+    # By paper: how many reviews it is owed. Read only for a plan.
+    owing: Counter[str] = field(default_factory=Counter)
     unassigned: Sequence[PairIds] = ()  # reviews by people never assigned to the paper
     cleared: Collection[PairIds] = ()  # reviews in a `copied` finding that a chair has dismissed
 
@@ -94,7 +96,7 @@ def load_snapshot(
         usual_panel_size=decision_inputs.usual_panel_size(tx, scope),
         reviewers=[m for m in participants.committee.values() if m.role == "reviewer"],
         notices=scored.notices,
-        owing={paper for paper, _ in seating.owed(tx, scope)} if settings.extra_reviews else (),
+        owing=Counter(p for p, _ in (seating.owed(tx, scope) if settings.extra_reviews else ())),
         unassigned=sorted(
             seating.never_seated(tx, scope).intersection(r[:2] for r in (*written, *metas))
         ),

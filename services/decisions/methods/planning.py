@@ -20,18 +20,20 @@ _LEAST_USE = 1e-4  # A review must prevent at least this many wrong decisions, o
 
 class Plan(NamedTuple):
     extra: Ints  # (papers,)
-    wrong_now: float  # the expected number of wrong decisions
+    wrong_now: float  # the expected number of wrong decisions, once the owed reviews are in
     wrong_after: float
 
 
-def plan(chances: Floats, variances: Floats, noise: float, most: Ints, budget: int) -> Plan:
+def plan(
+    chances: Floats, variances: Floats, noise: float, most: Ints, budget: int, owed: Ints
+) -> Plan:
     """Returns how many further reviews each paper gets: up to its `most`, and `budget` in all.
 
     `variances` are the papers' posterior variances. `noise` is the variance of one review by a
-    reviewer of unknown bias.
+    reviewer of unknown bias. The `owed` reviews come anyway, so they cost nothing of the budget.
     """
     counts = np.arange(MOST_REVIEWS + 1)
-    information = np.outer(variances, counts) / max(noise, 1e-300)
+    information = variances[:, None] * (owed[:, None] + counts) / max(noise, 1e-300)
     slopes = 1 / np.sqrt(np.maximum(information, 1e-300))
     errors = 2 * special.owens_t(special.ndtri(chances.clip(1e-9, 1 - 1e-9))[:, None], slopes)
     options = np.where(counts <= most[:, None].clip(0), errors, np.inf)
