@@ -17,7 +17,7 @@ _OUT = r"withdr[ae]w|delete|retract|cancel|desk ?rej|(?:early ?)?reject"
 _NOT = r"\b(?:not|non|never|no longer|un) ?(?:yet |been |to be )*"
 _FIRST_PHASE = r"(?:(?:phase|round|stage) ?(?:1|i|one)\b|first (?:phase|round|stage))"
 _REJECTION = r"reject|declin|not accept"
-_NOT_DECIDED = r"awaiting|pending|undecided|no decision|under review|unspecified"
+_NOT_DECIDED = re.compile(r"(?i)awaiting|pending|undecided|no decision|under review|unspecified")
 # The first pattern that matches a status gives its meaning. None means that the chair must say.
 _MEANINGS: dict[str, PaperStatus | None] = {
     rf"{_NOT}(?:{_OUT})": ACTIVE,
@@ -61,6 +61,11 @@ def verdict_of(decision: str) -> bool | None:
     return True if re.search(r"accept|poster|\boral|spotlight", decision, re.IGNORECASE) else None
 
 
+def is_turned_down(decision: str | None) -> bool:
+    """Returns whether a platform's name for a decision is final, and does not accept the paper."""
+    return bool(decision and not (verdict_of(decision) or _NOT_DECIDED.search(decision)))
+
+
 def is_same_decision(
     on_platform: str,
     decision: str,
@@ -75,7 +80,7 @@ def is_same_decision(
     if fold(on_platform) == fold(names.get(tier or "") or names.get(decision, "")):
         return True
     if (accepts := verdict_of(on_platform)) is None:
-        return bool(re.search(_NOT_DECIDED, on_platform, re.IGNORECASE))
+        return bool(_NOT_DECIDED.search(on_platform))
     said = fold(on_platform)
     named = {
         t for t in tiers if said == fold(names.get(t, "")) or fold(t.replace("_", " ")) in said

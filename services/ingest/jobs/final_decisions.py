@@ -8,7 +8,7 @@ from peerage.shared.api.decisions import PaperDecision, contested
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.resources import ExportRequest
 from peerage.shared.domain.ids import natural_key
-from peerage.shared.domain.statuses import EARLY_REJECTED, why_held_back
+from peerage.shared.domain.statuses import EARLY_REJECTED, is_turned_down, why_held_back
 from peerage.shared.errors import ValidationReport
 from peerage.shared.notices import ExportNotice
 from peerage.shared.records import queries
@@ -41,9 +41,8 @@ def to_send(
     early = {paper.id for paper in papers if paper.status == EARLY_REJECTED}
     in_play -= early
     rows = [row for row in rows if row.paper in taking_part]
-    rows = [
-        r for r in rows if r.decision == "accept" or not (r.paper in early and on_platform[r.paper])
-    ]
+    rejected_there = {paper for paper in early if is_turned_down(on_platform[paper])}
+    rows = [row for row in rows if row.decision == "accept" or row.paper not in rejected_there]
     if request.only_early_rejections:
         rows = [row for row in rows if row.paper in early and row.decision != "accept"]
 

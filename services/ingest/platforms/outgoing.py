@@ -58,12 +58,17 @@ class OutgoingResults:
         self.report.raise_faults()
 
     def _platforms_names(self, usual: Mapping[str, str]) -> dict[str, str]:
-        """Returns the site's own names for accept and reject, where it uses only one of each."""
+        """Returns the site's own names for accept and reject, where it uses only one of each.
+
+        A name on a paper that is not exported, or is in a tier, may stand for a tier or a stage. So
+        it counts only if it is the bare word, such as "Accept".
+        """
         names = {}
         plain = (row for row in self.decisions if row.tier in (None, POSTER))
         seen = {self.decided_as.get(row.paper, "") for row in plain}
         for decision, accepts in (("accept", True), ("reject", False)):
-            own = [name for name in seen if verdict_of(name) is accepts]
+            bare = {n for n in self.decided_as.values() if n.lower() in (decision, f"{decision}ed")}
+            own = [name for name in seen if verdict_of(name) is accepts] or list(bare)
             if len(own) == 1 and own[0] not in usual.values():
                 names[decision] = own[0]
         return names

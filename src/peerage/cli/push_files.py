@@ -12,7 +12,7 @@ from peerage.shared.api.findings import open_findings
 from peerage.shared.api.notices import worded
 from peerage.shared.api.results import AssignmentRun, DecisionsRun
 from peerage.shared.domain.people import addresses_of
-from peerage.shared.domain.statuses import EARLY_REJECTED, why_held_back
+from peerage.shared.domain.statuses import EARLY_REJECTED, is_turned_down, why_held_back
 from peerage.shared.errors import BadInputError, listed
 from peerage.shared.files.disk import digest_of_file
 from peerage.shared.notices import MatchNotice
@@ -24,14 +24,17 @@ def of_run(client: Client, conference: str, run: AssignmentRun | DecisionsRun) -
     """Returns a run's results for a push, without the papers that the site has settled already."""
     papers = list(client.records(conference, "papers"))
     on_site = {paper["id"]: paper.get("decided_as") for paper in papers}
-    closed = {p["id"]: p.get("decided_as") for p in papers if p["status"] == EARLY_REJECTED}
+    closed = {paper["id"] for paper in papers if paper["status"] == EARLY_REJECTED}
     strong = client.findings(conference, state="open", strength="strong")
     results = Results(warnings=worded(open_findings(strong)).warnings)
     if isinstance(run, DecisionsRun):
+        rejected_there = {paper for paper in closed if is_turned_down(on_site[paper])}
         rows = [
-            r for r in client.decisions(run) if r.decision == "accept" or not closed.get(r.paper)
+            r
+            for r in client.decisions(run)
+            if r.decision == "accept" or r.paper not in rejected_there
         ]
-        held, in_play = [], contested(rows, run) - closed.keys()
+        held, in_play = [], contested(rows, run) - closed
         for row in rows:
             if notice := why_held_back(
                 row.paper,

@@ -229,6 +229,30 @@ def test_only_an_override_overturns_the_platforms_rejection(
     assert exported()[1][2] == "Accepted"
 
 
+@pytest.mark.parametrize(
+    ("on_platform", "sent"),
+    [("Awaiting Decision", {9: "Rejected"}), ("Accepted", {9: "Rejected"}), ("Rejected", {})],
+)
+def test_an_early_rejection_is_exported_until_the_platform_has_it(
+    client, conference, upload, decided, exported, on_platform, sent
+):
+    upload(reviews())
+    paper = {"id": "9", "status": "early_rejected", "decided_as": on_platform}
+    client.save(conference, "papers", [paper])
+    decided()
+    assert exported(only_early_rejections=True)[1] == sent
+
+
+def test_a_decision_has_the_name_that_the_platform_uses_on_another_paper(
+    client, conference, upload, decided, exported
+):
+    upload(reviews())
+    early = [{"id": "9", "status": "early_rejected", "decided_as": "Reject"}]
+    client.save(conference, "papers", early)
+    decided()
+    assert exported()[1][10] == "Reject"
+
+
 def test_a_slip_is_refused_where_it_is_entered(client, conference, upload):
     labels = "".join(f"{paper},ac,accept\n" for paper in (1, 2))
     upload(reviews() | {"meta_reviews.csv": f"paper,reviewer,recommendation\n{labels}"})
