@@ -115,6 +115,25 @@ def test_a_late_conflict_of_a_senior_moves_that_paper_alone(client, conference, 
     assert (run.seniors, run.stale) == (USUAL, [])
 
 
+def test_a_refill_offers_another_senior_where_that_alone_fills_a_seat(client, conference, first):
+    client.save(conference, "conflicts", [pair("2", each) for each in ("s1", "a2", "a3", "a4")])
+    short = client.refill(conference).wait()
+    assert [fix.description for fix in short.shortage.fixes] == ["put a1 under s2"]
+    run = client.apply_fix(short, 0).wait()
+    assert chain(client, run) == {"1": "a1 s2", "2": "a1 s2", "3": "a3 s2", "4": "a4 s2"}
+
+
+@pytest.mark.parametrize(
+    ("kind", "record"),
+    [("conflicts", pair("1", "s2")), ("reviewers", {"id": "a1", "senior_area_chair": "s1"})],
+    ids=["would lose a paper", "is fixed"],
+)
+def test_no_other_senior_is_offered_for_an_area_chair_who(client, conference, first, kind, record):
+    client.save(conference, kind, [record])
+    client.save(conference, "conflicts", [pair("2", each) for each in ("s1", "a2", "a3", "a4")])
+    assert client.refill(conference).wait().shortage.fixes == []
+
+
 def test_an_area_chair_who_has_written_stays_and_gets_another_senior(client, conference, first):
     client.save(conference, "conflicts", [pair("2", "s1")])
     client.save(conference, "meta-reviews", [pair("2", "a2", recommendation="accept")])

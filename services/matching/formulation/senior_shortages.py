@@ -11,15 +11,20 @@ from peerage.services.matching.solvers.budget import Budget
 from peerage.services.matching.solvers.objectives import best_total
 from peerage.services.matching.solvers.problem import Problem
 from peerage.shared.api.assignments import Fix, Shortage
-from peerage.shared.domain.hierarchy import SENIOR
+from peerage.shared.domain.hierarchy import SENIOR, SeniorOf
 from peerage.shared.errors import counted, listed
 
 _MAX_LOAD = "senior_area_chair_max_load"
 _UNPROVEN = " The search ended without proving that no other choice of seniors would do."
 
 
-def of_chairs(shortage: Shortage, oversight: Oversight, is_proven: bool) -> Shortage:
-    """Adds to a shortage of area chairs which seniors cannot take the papers concerned."""
+def of_chairs(
+    shortage: Shortage, oversight: Oversight, is_proven: bool, moves: SeniorOf
+) -> Shortage:
+    """Adds to a shortage of area chairs which seniors cannot take the papers concerned.
+
+    `moves` has new seniors for some area chairs, if that would fill the seats.
+    """
     seniors, closing = oversight.seniors, []
     for paper in shortage.papers:
         columns = np.flatnonzero(oversight.closed[seniors.row_of[paper]]).tolist()
@@ -32,8 +37,16 @@ def of_chairs(shortage: Shortage, oversight: Oversight, is_proven: bool) -> Shor
         f"cannot take the paper, which is so for {listed(closing, 5)}."
     )
     explanation += "" if is_proven else _UNPROVEN
+    fixes = list(shortage.fixes)
+    if moves:
+        label_of = seniors.snapshot.label_of
+        each = listed(f"{label_of(chair)} under {label_of(to)}" for chair, to in moves.items())
+        records = [{"id": chair, "senior_area_chair": to} for chair, to in moves.items()]
+        fixes.append(Fix(description=f"put {each}", reviewers=records))
+        explanation += f" The seats can be filled if you put {each}."
+    is_proven &= shortage.proven
     return shortage.model_copy(
-        update={"explanation": explanation, "proven": shortage.proven and is_proven}
+        update={"explanation": explanation, "proven": is_proven, "fixes": fixes}
     )
 
 

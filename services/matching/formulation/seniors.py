@@ -42,7 +42,10 @@ def fill(chairs: PanelFiller, seniors: Formulation, blend: Blend) -> list[Panels
     seats = seats[~oversight.closed.flat[seats]]
     seniors_panels = _panels(seniors, blend, chairs_panels, senior_of, seats, chairs)
     if chairs_panels.shortage:
-        explained = senior_shortages.of_chairs(chairs_panels.shortage, oversight, chosen.is_proven)
+        moves = chooser.moves_that_fill(chosen) if base else {}
+        explained = senior_shortages.of_chairs(
+            chairs_panels.shortage, oversight, chosen.is_proven, moves
+        )
         chairs_panels = replace(chairs_panels, shortage=explained)
     shortage = senior_shortages.of_seniors(
         chairs_panels, seniors_panels, chooser.problem.links, request.frozen, chosen.is_proven
@@ -97,6 +100,15 @@ class _SeniorChooser:
             if not (chosen := hierarchy.choose(attempt, self.chairs.budget)).missing:
                 break
         return chosen
+
+    def moves_that_fill(self, short: Hierarchy) -> dict[str, str]:
+        """Returns a new senior for a few area chairs, with whom every seat is filled, if any do."""
+        formulation = self.chairs.formulation
+        fixed = formulation.snapshot.fixed_seniors
+        movable = np.array([chair.id not in fixed for chair in formulation.members])
+        full = hierarchy.with_other_seniors(self.problem, short, movable, self.chairs.budget)
+        after = self.senior_ids((full or short).senior_of)
+        return dict(sorted(after.items() - self.senior_ids(short.senior_of).items()))
 
     def senior_ids(self, senior_of: Ints) -> dict[str, str]:
         chairs = self.chairs.formulation.members

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 from itertools import islice, zip_longest
 
 import numpy as np
@@ -24,6 +25,8 @@ def explain(formulation: Formulation, solved: Solved, fixes: list[Fix]) -> Short
     problem = solved.totals.problem
     missing = _missing(problem, solved)
     if cut := cuts.explain(problem, solved.totals.under().pairs):
+        is_serving = np.array([not member.dropped_out for member in formulation.members], bool)
+        cut = replace(cut, reviewers=cut.reviewers[is_serving[cut.reviewers]])
         rule, explanation = _of_loads(formulation, problem, cut)
         papers, members = cut.papers, cut.reviewers
         if missing > cut.missing:

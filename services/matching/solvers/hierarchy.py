@@ -24,6 +24,7 @@ NO_SENIOR = -1
 
 _ROUNDS, _ROUNDS_WHILE_SHORT = 2, 8
 _LARGEST_FOR_TWO_ROUNDS = 1_000_000  # pairs. At IJCNN's size, a second round gains about 0.02%.
+_MOST_MOVES = 5
 _LARGEST_MILP = 30_000  # pairs of a paper and an area chair
 
 
@@ -110,6 +111,43 @@ def choose(problem: HierarchyProblem, budget: Budget) -> Hierarchy:
     if best.missing == start.missing or start.missing:
         return best
     return _by_milp(problem, best, values, budget)
+
+
+def with_other_seniors(
+    problem: HierarchyProblem, short: Hierarchy, movable: Bools, budget: Budget
+) -> Hierarchy | None:
+    """Fills the open seats by giving a few `movable` area chairs another senior, chosen greedily.
+
+    Nobody loses a paper by such a move. Returns None if a seat stays open.
+    """
+    found, movable = short, movable.copy()
+    for _ in range(_MOST_MOVES):
+        gains = _gains_of_moves(problem, found) * movable[:, None]
+        if not gains.any():
+            break
+        chair, senior = np.unravel_index(gains.argmax(), gains.shape)
+        senior_of = found.senior_of.copy()
+        senior_of[chair], movable[chair] = senior, False
+        found = _assigned(problem, senior_of, budget)
+        if not found.missing:
+            return found
+    return None
+
+
+def _gains_of_moves(problem: HierarchyProblem, short: Hierarchy) -> Ints:
+    """Returns how many open seats each move would let be filled: (area chairs, seniors)."""
+    unfilled, _, room = problem.chairs.remaining(short.pairs)
+    rows, closed = np.flatnonzero(unfilled > 0), problem.closed[:, :-1]
+    is_kept_off = (
+        np.isfinite(problem.chairs.scores[rows]) & problem.closed[rows][:, short.senior_of]
+    )
+    gains = np.minimum(is_kept_off.T.astype(int) @ ~closed[rows], room.clip(0)[:, None])
+
+    papers, chairs = problem.chairs.split(short.pairs)
+    is_barred = ~np.isfinite(problem.links.scores)
+    np.logical_or.at(is_barred, chairs, closed[papers])
+    load = np.bincount(short.senior_of[short.senior_of != NO_SENIOR], minlength=closed.shape[1])
+    return np.where(is_barred | (load >= problem.links.max_load), 0, gains)
 
 
 def _by_milp(
