@@ -96,6 +96,12 @@ def apply_fix(run: PathId, number: int, scope: ScopeDep, page: PageDep) -> Respo
     return _watch_with_undo(page, scope, job, undo, "With the suggested fix")
 
 
+@router.post("/{run}/open-seats")
+def allow_open_seats(run: PathId, scope: ScopeDep, page: PageDep) -> Response:
+    job, undo = fixes.allow_open_seats(page.context, scope, run)
+    return _watch_with_undo(page, scope, job, undo, "With open seats")
+
+
 @router.post("/{run}/swaps")
 def apply_swaps(run: PathId, scope: ScopeDep, page: PageDep) -> Response:
     with page.context.write() as tx:

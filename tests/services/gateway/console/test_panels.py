@@ -126,6 +126,21 @@ def test_running_again_with_a_fix_warns_and_is_undone_with_its_edits(chair, smal
     assert (conference.records("reviewers"), conference.records("papers")) == records
 
 
+def test_one_seat_that_nobody_can_take_holds_up_no_other(chair, small):
+    conference = small()
+    api, members = conference.api, [each["id"] for each in conference.records("reviewers")]
+    before = api.match(conference.id).wait()
+    lost = next(seat for seat in api.pairs(before) if seat.paper == "p1")
+    closing = [{"paper": "p0", "reviewer": member} for member in members]
+    api.save(conference.id, "conflicts", [*closing, {"paper": "p1", "reviewer": lost.reviewer}])
+    chair.go(f"{conference.url}/assignment?run={api.refill(conference.id).wait().id}")
+    chair.press("Fill the seats that can be filled")
+    chair.sees("This is the new run", "open-seats")
+    run = api.assignment(conference.id)
+    assert (run.base, {each.paper for each in run.open_seats}) == (before.id, {"p0"})
+    assert [seat.problem for seat in api.pairs(run) if seat.paper == "p1"] == [None, None]
+
+
 def test_a_broken_rule_is_told_whether_it_is_firm_or_has_a_price(chair, small):
     conference = small()
     api, north = conference.api, [{"id": name, "region": "North"} for name in ("r0", "r1")]

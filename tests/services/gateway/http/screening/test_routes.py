@@ -44,6 +44,7 @@ CHECK_THE_SCREEN = {
     swap check_swaps refill decline apply_fix audit override override_decision withdraw_override
     request_scores delete_signal confirm_conflict clear_conflict reopen_conflict merge_people
     split_person settle_identity change_archive change_conference delete_conference cancel_job
+    allow_open_seats
     retry_job invite apply_swaps delete_reviewer try_import_again change_papers add_paper
     edit_paper replace_pdf delete_paper change_reviewers add_reviewer edit_reviewer change_pair
     undo undo_decline save_review save_meta_review change_members_archive upload_to_archive
