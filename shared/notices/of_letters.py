@@ -44,7 +44,7 @@ class LetterNotice(Code):
     DECISIONS_REVERSED = warning(
         "The letters reverse {count:decision} that the authors have been told",
         "paper {paper} from {old} to {new}",
-        "To keep a decision as it was, make it yourself, and draft again",
+        "To keep a decision as it was, make it yourself or raise the number to accept",
         "override",
     )
     DECISIONS_IN_DOUBT = warning(

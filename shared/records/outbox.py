@@ -14,6 +14,7 @@ import sqlalchemy as sa
 from peerage.shared.api.letters import SentLetter
 from peerage.shared.domain.fields import storable
 from peerage.shared.domain.scope import Scope
+from peerage.shared.records.versions import cached_until_changed
 from peerage.shared.runtime import mail
 from peerage.shared.runtime.mail import Delivery
 from peerage.shared.storage.database import (
@@ -147,6 +148,23 @@ def version(tx: Tx, scope: Scope) -> object:
     return tuple(
         tx.execute(query.with_only_columns(sa.func.count(), sa.func.max(letters.c.id))).one()
     )
+
+
+@cached_until_changed(or_until=version)
+def told_decisions(tx: Tx, scope: Scope) -> dict[str, str]:
+    """Returns the decision that the latest letter about each paper has told its authors."""
+    return {p: fact for each in sent(tx, scope, ["decision"]) for p, fact in each.facts.items()}
+
+
+def finished_papers(tx: Tx, scope: Scope) -> Collection[str]:
+    """Returns the papers whose authors have their final decision, so that no review is awaited.
+
+    Until the first acceptance is told, a rejection is an early one, which may be taken back.
+    """
+    told = told_decisions(tx, scope)
+    if not any(fact.startswith("accept") for fact in told.values()):
+        return ()
+    return {paper for paper, fact in told.items() if fact != "desk_reject"}
 
 
 def states(tx: Tx, mailing: str) -> dict[str, int]:

@@ -170,3 +170,18 @@ def test_a_correction_names_what_it_reverses_and_no_paper_that_it_leaves_alone(o
         "paper p1 from reject to accept",
     ]
     assert told["decisions_in_doubt"] == ["paper p0"]
+
+
+def test_nobody_is_chased_once_the_authors_have_their_decisions(office):
+    def owed():
+        return [each.reviewer for each in office.client.progress(office.id).owed]
+
+    office.decide(mail.REVIEWS.replace("p2,r5,3,\n", ""))
+    office.client.override(office.id, "p2", "reject", note="Agreed", author="PC").wait()
+    assert (list(office.drafts("reminder")), owed()) == (["r5@u5.example"], ["r5"])
+    plan = office.client.decide(office.id, extra_reviews=2).wait()
+    office.client.decide(office.id, extra_reviews=0).wait()
+    office.send(office.draft("decision"))
+    assert (office.drafts("reminder"), owed()) == ({}, [])
+    with pytest.raises(BadInputError, match="too late for a second phase"):
+        office.client.start_next_phase(plan)

@@ -24,7 +24,7 @@ from peerage.shared.errors import (
     listed,
 )
 from peerage.shared.files.spreadsheets import unescape_formula
-from peerage.shared.records import queries, writer
+from peerage.shared.records import outbox, queries, writer
 from peerage.shared.records.conflicts import authors_of
 from peerage.shared.records.kinds import DECLINES, PAPERS, REVIEWERS, given_values
 from peerage.shared.records.participants import participants_of
@@ -92,6 +92,8 @@ def start_next_phase(context: ActionContext, scope: Scope, run: str) -> Job:
             )
         if NEXT_PHASE not in row.blobs:
             raise BadInputError("The run has no plan: decide with `decisions.extra_reviews` first.")
+        if outbox.finished_papers(tx, scope):
+            raise BadInputError("It is too late for a second phase: authors have their decisions.")
         jobs.require_current(tx, scope, Kind.DECISIONS, row.id)
         is_by_todays_rules = row.summary.undecided is not None
         if freshness.flaws(tx, scope, context.blobs, row.id) or not is_by_todays_rules:

@@ -13,6 +13,7 @@ from peerage.shared.domain.conflicts.detection import collector_paused
 from peerage.shared.domain.people import PairIds
 from peerage.shared.domain.scope import Scope
 from peerage.shared.domain.seats import Seat
+from peerage.shared.records import outbox
 from peerage.shared.records.participants import PARTICIPANT_KINDS, participants_of
 from peerage.shared.records.versions import cached_until_changed
 from peerage.shared.results import concerns, runs, seating
@@ -99,9 +100,9 @@ def _loads(tx: Tx, viewer: Viewer, run: StoredAssignment) -> Counter[str]:
 
 
 def owed(tx: Tx, viewer: Viewer, role: str = "reviewer") -> set[PairIds]:
-    """Returns a role's seats that still hold, and whose review or meta-review has not come."""
-    hidden = viewer.screen.hidden
-    return {pair for pair in seating.owed(tx, viewer.scope, role) if pair[0] not in hidden}
+    """Returns a role's seats that still hold, and whose review or meta-review is awaited."""
+    left_out = {*viewer.screen.hidden, *outbox.finished_papers(tx, viewer.scope)}
+    return {pair for pair in seating.owed(tx, viewer.scope, role) if pair[0] not in left_out}
 
 
 @cached_until_changed(*PARTICIPANT_KINDS)

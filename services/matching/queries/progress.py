@@ -14,7 +14,7 @@ from peerage.shared.domain.scope import Scope
 from peerage.shared.domain.seats import without
 from peerage.shared.errors import BadInputError
 from peerage.shared.notices import MatchNotice
-from peerage.shared.records import pairs, queries, reviews
+from peerage.shared.records import outbox, pairs, queries, reviews
 from peerage.shared.records.acknowledgements import worded_for
 from peerage.shared.records.calendar import calendar_of
 from peerage.shared.records.versions import SETTINGS, cached_until_changed
@@ -31,7 +31,8 @@ def progress(context: QueryContext, question: ProgressQuery) -> Progress:
     base = _base(context, question)
     papers, committee = base.snapshot.participants.papers, base.snapshot.participants.committee
     shown = set(papers if question.only is None else question.only) - set(question.hidden)
-    open_papers = [p.id for p in papers.values() if p.id in shown and not p.is_closed]
+    unfinished = shown.difference(outbox.finished_papers(tx, scope))
+    open_papers = [p.id for p in papers.values() if p.id in unfinished and not p.is_closed]
     is_open, valid = set(open_papers), without(base.seats, base.lost)
     held = without(valid, [pair for pair in valid if pair[0] not in is_open])
     awaited_of = base.snapshot.owed(held, lost=())

@@ -13,7 +13,6 @@ from peerage.shared.domain.statuses import verdict_of, why_held_back
 from peerage.shared.notices import LetterNotice
 from peerage.shared.records import findings, outbox, queries
 from peerage.shared.records.participants import participants_of, withdrawn_papers
-from peerage.shared.records.versions import cached_until_changed
 from peerage.shared.results import freshness, runs
 from peerage.shared.results.decision_inputs import not_counted
 from peerage.shared.results.letters.contents import (
@@ -149,20 +148,13 @@ def _accepts(fact: str) -> bool:
 
 def changed_since_told(tx: Tx, scope: Scope, decisions: Iterable[Row]) -> list[str]:
     """Returns the papers whose authors were last told another decision or tier than these."""
-    told = told_decisions(tx, scope)
+    told = outbox.told_decisions(tx, scope)
     return [
         row.paper
         for row in (decisions if told else ())
         if row.decision != UNDECIDED and row.paper in told
         if told[row.paper] != _fact(row.decision, row.tier)
     ]
-
-
-@cached_until_changed(or_until=outbox.version)
-def told_decisions(tx: Tx, scope: Scope) -> dict[str, str]:
-    """Returns the decision that the latest letter about each paper has told."""
-    letters = outbox.sent(tx, scope, DECISION.family)
-    return {paper: fact for letter in letters for paper, fact in letter.facts.items()}
 
 
 DECISION = KindOfLetter(("decision",), _audience, lambda *_: _decision, _staleness)

@@ -15,7 +15,7 @@ from peerage.shared.domain.people import PairIds
 from peerage.shared.domain.seats import Seat, Seats, State
 from peerage.shared.errors import BadInputError, listed
 from peerage.shared.notices import LetterNotice
-from peerage.shared.records import pairs
+from peerage.shared.records import outbox, pairs
 from peerage.shared.records.calendar import calendar_of
 from peerage.shared.records.participants import participants_of, withdrawn_papers
 from peerage.shared.results import assignments, freshness, runs, seating
@@ -130,8 +130,10 @@ def _with_owed_seats(occasion: Occasion) -> Audience:
     if occasion.request.only and not calendar.dates:
         raise BadInputError("Nobody can be late, as no date is set: set `dates.reviews_due`.")
 
+    left_out = {*held_back, *outbox.finished_papers(occasion.tx, occasion.scope)}
+
     def is_chased(pair: PairIds, role: str) -> bool:
-        if role not in _REPORTS or papers[pair[0]].is_closed or pair[0] in held_back:
+        if role not in _REPORTS or papers[pair[0]].is_closed or pair[0] in left_out:
             return False
         if occasion.request.only:
             return calendar.is_late(pair, now, role)

@@ -7,7 +7,7 @@ from peerage.services.gateway.console.toolkit.page_context import PageDep, url
 from peerage.services.gateway.console.toolkit.routes import OrganizerRoute, router_for
 from peerage.services.gateway.http import meeting_files
 from peerage.services.gateway.http.access import ScopeDep, ViewerDep
-from peerage.services.gateway.reporting import agenda, run_views
+from peerage.services.gateway.reporting import agenda, run_views, sheets
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.resources import ConferenceChange
 
@@ -20,7 +20,10 @@ def show_agenda(scope: ScopeDep, viewer: ViewerDep, page: PageDep) -> Response:
         run = run_views.latest(tx, viewer, Kind.DECISIONS)
         listed = run and agenda.of_run(tx, viewer, run.id)
         differences = run and agenda.differences(tx, viewer, run.id)
-    return page.render("agenda", scope, run=run, agenda=listed, differences=differences)
+        chairs = list(sheets.chaired(tx, viewer))
+    return page.render(
+        "agenda", scope, run=run, agenda=listed, differences=differences, chairs=chairs
+    )
 
 
 @router.post("/decisions/agenda")

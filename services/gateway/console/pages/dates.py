@@ -1,5 +1,8 @@
 """The forms for a conference's due dates, and for extensions."""
 
+from contextlib import suppress
+from datetime import datetime
+
 from fastapi import Response
 
 from peerage.services.gateway.actions import conferences
@@ -11,6 +14,7 @@ from peerage.shared.api.edits import Edit
 from peerage.shared.api.notices import worded
 from peerage.shared.api.resources import ConferenceChange
 from peerage.shared.api.settings.calendar import DateSettings
+from peerage.shared.domain import deadlines
 from peerage.shared.records import calendar
 from peerage.shared.records.kinds import EXTENSIONS, REVIEWERS
 
@@ -34,4 +38,19 @@ def extend(scope: ScopeDep, page: PageDep) -> Response:
     if page.field("all"):
         edit, what = Edit(kind=REVIEWERS.name, key={"id": reviewer}, values=due), "all their papers"
     name = editing.names(page, scope).person(reviewer)
-    return editing.save(page, scope, [edit], f"{name} has an extension for {what}.")
+    with page.read() as tx:
+        usual = calendar.calendar_of(tx, scope).by_role.get("reviewer")
+    message = f"{name} has an extension for {what}."
+    if usual and _is_before(page.field("due"), usual):
+        message = (
+            f"That is no extension, as reviews are due on {deadlines.in_words(usual)} anyway. "
+            f"{name} has the usual date for {what}."
+        )
+    return editing.save(page, scope, [edit], message)
+
+
+def _is_before(typed: str, moment: datetime) -> bool:
+    """Returns False for a text that is no date, which saving refuses with its own message."""
+    with suppress(ValueError):
+        return deadlines.parse(typed) <= moment
+    return False

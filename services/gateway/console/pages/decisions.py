@@ -21,7 +21,7 @@ from peerage.shared.api.jobs import Kind
 from peerage.shared.api.settings.decisions import DecisionSettings
 from peerage.shared.domain.names import fold
 from peerage.shared.domain.scope import Scope
-from peerage.shared.records import queries
+from peerage.shared.records import outbox, queries
 from peerage.shared.records.participants import participants_of
 
 router = router_for(OrganizerRoute, "/conferences/{conference}/decisions")
@@ -48,6 +48,7 @@ def show_decisions(
         settings = run.settings if run else queries.settings(tx, scope, {}).decisions
         tracks = choosing.tracks(participants_of(tx, scope).papers.values())
         pictures = _linked(scope, run, report.decision_plots(tx, run, viewer.screen)) if run else {}
+        have_letters_gone = bool(outbox.finished_papers(tx, scope))
         if run:
             table = decision_tables.DISCUSSION if to_discuss else decision_tables.RANKING
             rows = [
@@ -68,6 +69,7 @@ def show_decisions(
         span=None if (low, high) == (0, 100) else (low, high),
         discuss=to_discuss,
         tracks=tracks,
+        have_letters_gone=have_letters_gone,
     )
 
 

@@ -21,6 +21,7 @@ from peerage.shared.api.records import Override
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import NotCurrentError, shown
 from peerage.shared.notices import DecisionNotice
+from peerage.shared.records import outbox
 from peerage.shared.results import runs
 from peerage.shared.results.letters import to_authors
 from peerage.shared.runtime.jobs.requests import OverrideWithdrawal
@@ -41,6 +42,7 @@ class LatestDecision(NamedTuple):
     calibrated: dict[tuple[str, str], Row]  # its reviews' scores, by role and reviewer
     effects: list[str]  # how its override changed other papers' decisions
     have_letters_gone: bool  # to the authors of any paper
+    told_otherwise: list[str]  # the papers whose authors have been told another decision
 
 
 def latest_decision(tx: Tx, viewer: Viewer, paper: str) -> LatestDecision | None:
@@ -52,6 +54,8 @@ def latest_decision(tx: Tx, viewer: Viewer, paper: str) -> LatestDecision | None
     reviews = results.calibrated_reviews(tx, screen, run.id, paper)
     moves = DecisionNotice.OVERRIDE_DISPLACES.code, DecisionNotice.OVERRIDE_MAKES_ROOM.code
     effects = [n for n in run.notices if n.code in moves and n.papers and n.papers[0] == paper]
+    have_letters_gone = bool(outbox.told_decisions(tx, scope).keys() - screen.hidden)
+    outcomes = results.outcomes(tx, screen, run.id) if have_letters_gone else {}
     return LatestDecision(
         run.id,
         row,
@@ -59,7 +63,8 @@ def latest_decision(tx: Tx, viewer: Viewer, paper: str) -> LatestDecision | None
         list(run.summary.tiers),
         {(review.role, review.reviewer): review for review in reviews},
         [] if screen else worded(effects).warnings,
-        bool(to_authors.told_decisions(tx, scope).keys() - screen.hidden),
+        have_letters_gone,
+        to_authors.changed_since_told(tx, scope, outcomes.values()),
     )
 
 

@@ -16,7 +16,7 @@ from peerage.shared.domain.hierarchy import SENIOR
 from peerage.shared.domain.scales import LEVELS
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import counted
-from peerage.shared.records import queries
+from peerage.shared.records import outbox, queries
 from peerage.shared.records.calendar import calendar_of
 from peerage.shared.records.pairs import meta_reviewed, reviewed
 from peerage.shared.records.participants import participants_of
@@ -91,7 +91,8 @@ def _reviewing(tx: Tx, page: PageContext, scope: Scope) -> dict[str, Any]:
     if not (seats := memberships.seats_to_review(tx, scope, page.caller)):
         return {"to_review": []}
     papers, written = participants_of(tx, scope).papers, reviewed(tx, scope)
-    owing = [seat for seat in seats if seat not in written and not papers[seat[0]].is_closed]
+    closed = {*outbox.finished_papers(tx, scope), *(p for p, _ in seats if papers[p].is_closed)}
+    owing = [seat for seat in seats if seat not in written and seat[0] not in closed]
     return {
         "to_review": [(papers[seat[0]], seat in written) for seat in seats],
         "owed_reviews": calendar_of(tx, scope).owed(owing, "reviewer", datetime.now(UTC)),

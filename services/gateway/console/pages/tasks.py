@@ -26,7 +26,7 @@ from peerage.shared.api.resources import Inventory
 from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import counted, listed
 from peerage.shared.identity.keys import Caller
-from peerage.shared.records import check_passes, findings, pairs
+from peerage.shared.records import check_passes, findings, outbox, pairs
 from peerage.shared.records.calendar import calendar_of
 from peerage.shared.results import freshness, runs
 from peerage.shared.results.flaws import is_mended_by_refill
@@ -66,7 +66,7 @@ def _of_letters(tx: Tx, viewer: Viewer) -> Iterator[Task]:
         what = f"{counted(count, 'letter')} that you sent did not go."
         yield Task(what, "See the letters", f"letters/{mailing}")
     run = runs.DECISIONS.latest(tx, viewer.scope.conference)
-    if run and to_authors.told_decisions(tx, viewer.scope):
+    if run and outbox.told_decisions(tx, viewer.scope):
         outcomes = results.outcomes(tx, viewer.screen, run.id).values()
         if changed := to_authors.changed_since_told(tx, viewer.scope, outcomes):
             named = listed((f"paper {paper}" for paper in changed), 3)
