@@ -100,6 +100,6 @@ def why_held_back(
     """Returns why an up-to-date decision must not be exported or pushed, or None if it may be."""
     if decision not in ("accept", "reject"):
         return ExportNotice.PAPERS_UNDECIDED(paper, step=next_step)
-    if decision == "accept" and not is_override and verdict_of(on_platform or "") is False:
-        return ExportNotice.DECISIONS_OVERTURN_PLATFORM(paper)
+    if not is_override and verdict_of(on_platform or "") is (decision == "reject"):
+        return ExportNotice.DECISIONS_OVERTURN_PLATFORM(paper, name=on_platform)
     return ExportNotice.DECISIONS_CONTESTED(paper) if is_contested else None

@@ -35,12 +35,6 @@ class LetterNotice(Code):
         advice="Decide each, and draft again",
         action="override",
     )
-    PLATFORM_DECIDED_OTHERWISE = held_back(
-        "{count:paper gets|papers get} no letter, as the platform has the opposite decision",
-        "paper {paper} is {name!r} there",
-        "Accept or reject each yourself, and draft again",
-        "override",
-    )
     DECISIONS_REVERSED = warning(
         "The letters reverse {count:decision} that the authors have been told",
         "paper {paper} from {old} to {new}",

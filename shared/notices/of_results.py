@@ -331,9 +331,10 @@ class ExportNotice(Code):
         "{count:paper is|papers are} undecided, and left out", advice="{step}", action="override"
     )
     DECISIONS_OVERTURN_PLATFORM = held_back(
-        "{count:paper is|papers are} left out, as accepted by rank but rejected on the platform",
-        advice="Accept or reject each with an override",
-        action="override",
+        "{count:paper is|papers are} left out, as the platform has the opposite decision",
+        "paper {paper} is {name!r} there",
+        "Accept or reject each with an override",
+        "override",
     )
     DECISIONS_CONTESTED = held_back(
         "{count:decision is|decisions are} left out, as the reviews of the second phase could "

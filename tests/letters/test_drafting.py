@@ -154,7 +154,7 @@ def test_only_a_chairs_own_decision_is_mailed_against_the_platforms(office):
     office.decide()
     mailing = office.draft("decision")
     assert [letter.facts for letter in office.letters(mailing).values()] == [{"p1": "reject"}]
-    [held] = (group for group in mailing.notices if group.code == "platform_decided_otherwise")
+    [held] = (group for group in mailing.notices if group.code == "decisions_overturn_platform")
     assert [item.papers for item in held.items] == [["p0"], ["p2"]]
     office.client.override(office.id, "p2", "reject", note="Agreed", author="PC").wait()
     assert office.drafts("decision")["cy@k.example"].facts == {"p2": "reject"}

@@ -9,8 +9,8 @@ from peerage.shared.domain.ids import natural_key
 from peerage.shared.domain.letter_templates import one_line
 from peerage.shared.domain.people import Paper
 from peerage.shared.domain.scope import Scope
-from peerage.shared.domain.statuses import verdict_of, why_held_back
-from peerage.shared.notices import LetterNotice
+from peerage.shared.domain.statuses import why_held_back
+from peerage.shared.notices import ExportNotice, LetterNotice
 from peerage.shared.records import findings, outbox, queries
 from peerage.shared.records.participants import participants_of, withdrawn_papers
 from peerage.shared.results import freshness, runs
@@ -82,17 +82,15 @@ def _decisions(occasion: Occasion, audience: Audience) -> Iterator[tuple[Paper, 
         is_early = paper.is_closed and row.decision == "reject"
         if paper.id in occasion.hidden or (occasion.request.only and not is_early):
             continue
-        is_opposite = verdict_of(decided_as[paper.id]) is (row.decision == "reject")
-        if is_opposite and not row.override and row.decision != UNDECIDED:
-            there = LetterNotice.PLATFORM_DECIDED_OTHERWISE(paper.id, name=decided_as[paper.id])
-            audience.notices.append(there)
-            continue
-        if why_held_back(
+        if notice := why_held_back(
             *(paper.id, row.decision, row.next_step, decided_as[paper.id]),
             is_override=bool(row.override),
             is_contested=paper.id in in_play and not is_early,
         ):
-            audience.notices.append(LetterNotice.DECISIONS_NOT_FINAL(paper.id))
+            is_opposite = notice.code == ExportNotice.DECISIONS_OVERTURN_PLATFORM.code
+            audience.notices.append(
+                notice if is_opposite else LetterNotice.DECISIONS_NOT_FINAL(paper.id)
+            )
             continue
         if row.discuss and not is_early:
             audience.caveats[paper.id] = LetterNotice.DECISIONS_IN_DOUBT(paper.id)

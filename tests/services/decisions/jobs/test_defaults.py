@@ -218,20 +218,24 @@ def test_a_mistyped_tier_in_an_override_is_not_exported_as_another(upload, decid
     assert (4 in sent, "orall has no name on the platform: paper 4." in first) == (False, True)
 
 
-def test_only_an_override_overturns_the_platforms_rejection(
-    client, conference, upload, decided, exported
+@pytest.mark.parametrize(
+    ("paper", "there", "decision"), [(2, "Rejected", "accept"), (9, "Accepted", "reject")]
+)
+def test_only_an_override_overturns_the_platforms_decision(
+    client, conference, upload, decided, exported, paper, there, decision
 ):
     upload(reviews())
-    client.save(conference, "papers", [{"id": "2", "decided_as": "Rejected"}])
+    client.save(conference, "papers", [{"id": str(paper), "decided_as": there}])
     decided()
-    assert 2 not in exported()[1]
-    client.override(conference, "2", "accept", **BY_CHAIR).wait()
-    assert exported()[1][2] == "Accepted"
+    first, sent = exported()
+    assert (paper in sent, f"paper {paper} is '{there}' there" in first) == (False, True)
+    client.override(conference, str(paper), decision, **BY_CHAIR).wait()
+    assert exported()[1][paper] == f"{decision.title()}ed"
 
 
 @pytest.mark.parametrize(
     ("on_platform", "sent"),
-    [("Awaiting Decision", {9: "Rejected"}), ("Accepted", {9: "Rejected"}), ("Rejected", {})],
+    [("Awaiting Decision", {9: "Rejected"}), ("Rejected", {})],
 )
 def test_an_early_rejection_is_exported_until_the_platform_has_it(
     client, conference, upload, decided, exported, on_platform, sent

@@ -56,6 +56,7 @@ def test_decisions_take_the_names_that_the_site_uses(client, conference, upload,
         }
     )
     client.decide(conference, acceptance_count=1).wait()
+    client.override(conference, "1", "reject", note="Agreed", author="PC").wait()
     decisions, warnings = exported("decisions")
     assert [name for _, _, name in sorted(decisions)] == ["Declined", "Declined", "Accept (talk)"]
     assert warnings == ["This changes 1 decision that the platform has: paper 1"]
