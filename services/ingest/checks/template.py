@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from peerage.services.ingest.pdfs.inspection import Layout
+from peerage.services.ingest.pdfs.inspection import Layout, PageLayout
 
 FEWEST_PAPERS = 5  # that must agree, for a learned template to be trusted
 
@@ -29,14 +29,24 @@ class Measures(NamedTuple):
     def of(cls, layout: Layout) -> "Measures":
         """Figures shorten a page's text and its lines, so those two are of the fuller pages."""
         pages = layout.pages
-        heights = sorted(page.height for page in pages)
         return cls(
             layout.columns,
             _upper_quartile([page.line_length for page in pages]),
             statistics.median(page.type_size for page in pages),
             statistics.median(page.leading for page in pages),
-            heights[-2 if len(heights) > 4 else -1],  # One page may be overfull.
+            _block_height(pages),
         )
+
+
+def _block_height(pages: Sequence[PageLayout]) -> float:
+    by_height = sorted(pages, key=lambda page: page.height)
+    if len(pages) > 4:
+        return by_height[-2].height  # One page may be overfull.
+    # A short paper may have no full page: its first shows the bottom, and its last the top.
+    _, top, _, bottom = by_height[-1].box
+    above = top - min(page.box[1] for page in pages)
+    below = max(page.box[3] for page in pages) - bottom
+    return by_height[-1].height + above + below
 
 
 class Template(NamedTuple):
@@ -67,7 +77,8 @@ def of(layouts: Mapping[str, Layout], named: str | None) -> Template | None:
     length, height = (max(_upper_quartile(table[m, i]) for m in (own, agrees)) for i in (1, 4))
     if is_named:
         # Others may fill the block by a line or two more; a taller block is another layout.
-        tallest = max(page.height for page in layouts[str(named)].pages)
+        pages = layouts[str(named)].pages
+        tallest = max(_block_height(pages), *(page.height for page in pages))
         height = min(max(height, tallest), tallest + 2 * leading)
     typical = [layouts[paper] for paper in papers[own]]
     spaces = [layout.heading_space for layout in typical if layout.heading_space]

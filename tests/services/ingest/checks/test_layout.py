@@ -3,7 +3,7 @@
 import pytest
 
 from peerage.services.ingest.jobs.pdf_checks import notices
-from tests.services.ingest.checks.papers import A4, found, paper, submissions
+from tests.services.ingest.checks.papers import A4, Typesetter, found, paper, submissions
 
 TWO_COLUMNS = {"columns": 2, "left": 55, "width": 240}
 
@@ -45,6 +45,12 @@ def test_a_layout_that_gains_room_is_strong(style, fact):
 )
 def test_a_layout_that_gains_nothing_is_no_finding(style):
     assert found("layout", conference(paper(**style))) == []
+
+
+def test_a_long_paper_among_short_ones_has_no_taller_text_block():
+    short = Typesetter().prose(70).references().pdf()
+    pdfs = {f"short{n}": short for n in range(8)} | {"long": paper(4)}
+    assert found("layout", pdfs) == []
 
 
 def test_a_template_of_two_columns_is_learned():
