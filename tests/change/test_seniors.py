@@ -104,6 +104,20 @@ def test_a_paper_that_no_senior_can_take_is_explained(client, conference, upload
     )
 
 
+def test_a_fix_mends_every_role_that_is_short(client, conference, upload):
+    upload(FILES)
+    short = client.match(conference, max_load=1, senior_area_chair_max_load=1).wait()
+    assert "Also short of senior area chairs" in short.shortage.explanation
+    assert client.apply_fix(short, 0).wait().shortage is None
+
+
+def test_no_fix_is_offered_while_another_role_has_none(client, conference, upload):
+    upload(FILES | {"conflicts.csv": "paper,reviewer\n3,s1\n3,s2"})
+    shortage = client.match(conference, max_load=1).wait().shortage
+    assert (shortage.role, shortage.fixes) == ("reviewer", [])
+    assert "No area chair can take 1 paper" in shortage.explanation
+
+
 def test_a_late_conflict_of_a_senior_moves_that_paper_alone(client, conference, first):
     client.save(conference, "conflicts", [pair("2", "s1")])
     assert problems(client, first) == {"2 a2": "conflict", "2 s1": "conflict"}

@@ -1,9 +1,9 @@
 """Explaining a shortage: who lacks how many reviews, under which rule, and which swaps help."""
 
 import math
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
-from itertools import islice, zip_longest
+from itertools import islice, product, zip_longest
 
 import numpy as np
 
@@ -58,6 +58,34 @@ def explain(formulation: Formulation, solved: Solved, fixes: list[Fix]) -> Short
     )
 
 
+def joined(of_roles: Sequence[Shortage]) -> Shortage | None:
+    """Returns the first role's shortage with those of the others, so that each fix mends them all.
+
+    If one of the roles has no fix, none is offered.
+    """
+    if len(of_roles) < 2:
+        return next(iter(of_roles), None)
+    first, *others = of_roles
+    fixes = [
+        Fix(
+            description=", and ".join(fix.description for fix in together),
+            settings={name: value for fix in together for name, value in fix.settings.items()},
+            papers=[record for fix in together for record in fix.papers],
+            reviewers=[record for fix in together for record in fix.reviewers],
+        )
+        for together in product(first.fixes, *(each.fixes[:1] for each in others))
+    ]
+    also = (f" Also short of {each.role.replace('_', ' ')}s: {each.explanation}" for each in others)
+    return first.model_copy(
+        update={
+            "papers": list(dict.fromkeys(paper for each in of_roles for paper in each.papers)),
+            "reviewers": [member for each in of_roles for member in each.reviewers],
+            "explanation": first.explanation + "".join(also),
+            "fixes": fixes,
+        }
+    )
+
+
 def _missing(problem: Problem, solved: Solved) -> int:
     """Counts the missing reviews. One review can fill both an open seat and a minimum load."""
     if solved.solution.lottery and solved.verdict.missing:
@@ -82,6 +110,8 @@ def _of_loads(formulation: Formulation, problem: Problem, cut: cuts.Cut) -> tupl
         if (eligible < problem.demand[cut.papers]).any()
         else formulation.setting("max_load")
     )
+    if not len(cut.reviewers) and not offered:
+        return rule, f"No {formulation.noun} can take {papers}: {cut.missing:,} missing."
     return rule, f"{papers} must get {needed}, and the {members} eligible there can give {lack}"
 
 

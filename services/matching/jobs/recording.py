@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
-from peerage.services.matching.formulation import alternates, integrity
+from peerage.services.matching.formulation import alternates, integrity, shortages
 from peerage.services.matching.formulation.panels import AssignmentRequest, Panels
 from peerage.services.matching.formulation.snapshot import MatchingSnapshot
 from peerage.services.matching.jobs import changes, notices, statistics
@@ -57,7 +57,7 @@ def record(
     """
     reviewers, base = filled[0], request.base
     snapshot = reviewers.formulation.snapshot
-    shortage = next((panels.shortage for panels in filled if panels.shortage), None)
+    shortage = shortages.joined([panels.shortage for panels in filled if panels.shortage])
     usable = shortage is None or settings.allow_shortfall
     seats = dict(_seats(filled)) if usable else {}
     parts = {pair: own for panels in filled for pair, own in panels.parts.items()} if usable else {}
