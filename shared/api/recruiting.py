@@ -1,5 +1,7 @@
 """Recruiting: its settings, prospects and their invitations, the forecast, and what a run finds."""
 
+from collections.abc import Collection
+from difflib import get_close_matches
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, BeforeValidator, Field
@@ -8,6 +10,8 @@ from peerage.shared.api.base import IN_PARTS, ServiceQuery, example
 from peerage.shared.api.records import Record, Reviewer
 from peerage.shared.api.sections import Section, between_commas
 from peerage.shared.domain.fields import Count, Id, Number, Text, Texts
+from peerage.shared.domain.names import fold
+from peerage.shared.errors import BadInputError, shown
 
 ProspectSource = Literal["list", "committees", "authors"]
 ProspectState = Literal["listed", "invited", "accepted", "declined"]
@@ -41,6 +45,21 @@ class RecruitingSettings(Section):
     reviews_per_submission: Positive | None = Field(
         None, description="The reviews that a submission's authors owe the conference."
     )
+
+    def require_plausible_tracks(self, known: Collection[str]) -> None:
+        """Raises BadInputError if `track_papers` exceeds the total, or mistypes a `known` track."""
+        total, in_tracks = self.expected_papers, sum(self.track_papers.values())
+        if total is not None and in_tracks > total:
+            message = f"add up to {in_tracks:,}, which is more than the {total:,} expected in all"
+            raise BadInputError(f"The papers in `recruiting.track_papers` {message}.")
+        given, spelling = set(map(fold, self.track_papers)), {fold(each): each for each in known}
+        for track in (track for track in self.track_papers if fold(track) not in spelling):
+            if close := get_close_matches(fold(track), spelling.keys() - given, 1, 0.75):
+                meant = shown(spelling[close[0]])
+                raise BadInputError(
+                    f"No paper has the track {shown(track)}: did you mean {meant}? If it is "
+                    f"another track, give a number for {meant} too."
+                )
 
 
 class ProspectPublication(Record):

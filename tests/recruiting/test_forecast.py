@@ -2,6 +2,7 @@
 
 import pytest
 
+from peerage.client import BadInputError
 from tests.support import prospects
 
 
@@ -33,6 +34,22 @@ def test_a_track_can_be_short_in_a_committee_that_is_large_enough(client, confer
         ("Main", 2, 0),
     ]
     assert (forecast.area_chairs.reviews_missing, forecast.area_chairs.reviewers_missing) == (20, 2)
+
+
+@pytest.mark.parametrize(
+    ("tracks", "refusal"), [({"Shrot": 30}, "did you mean 'Short'"), ({"Short": 80}, "than the 60")]
+)
+def test_a_slip_in_the_tracks_papers_is_refused(client, conference, load, tracks, refusal):
+    def expect(tracks):
+        own = {"expected_papers": 60, "track_papers": tracks}
+        client.configure(conference, {"recruiting": own})
+
+    load()
+    client.save(conference, "papers", [{"id": "v0", "track": "Short"}])
+    with pytest.raises(BadInputError, match=refusal):
+        expect(tracks)
+    expect({"short": 30, "Shorter": 5, "Demo": 10})
+    assert client.forecast(conference).papers == 60
 
 
 def test_the_gap_is_named_by_its_words_and_a_new_member_makes_the_run_stale(

@@ -9,6 +9,7 @@ from peerage.services.gateway.readers import organisation
 from peerage.shared.api.resources import Conference, ConferenceChange, NewConference
 from peerage.shared.domain.scope import Scope
 from peerage.shared.records import erasure, queries, writer
+from peerage.shared.records.participants import participants_of
 
 
 def create(context: ActionContext, new: NewConference) -> Conference:
@@ -27,6 +28,9 @@ def change(context: ActionContext, scope: Scope, changes: ConferenceChange) -> C
         settings = changes.settings.chosen()
         if "matching" in settings:
             queries.settings(tx, scope, settings).matching.require_soft_rules_set()
+        if "recruiting" in settings:
+            tracks = {paper.track for paper in participants_of(tx, scope).papers.values()}
+            queries.settings(tx, scope, settings).recruiting.require_plausible_tracks(tracks)
         writer.change_conference(tx, scope, changes.name, settings)
         context.audit(tx, scope.conference)
         return organisation.conference(tx, scope.conference)

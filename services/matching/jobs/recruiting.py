@@ -49,6 +49,7 @@ def run_recruiting(work: Work, request: RecruitingRequest) -> Done | Wait:
         drawn = [*sources, "authors"] if own.reviews_per_submission else sources
         pool = list(prospect_pool.load(tx, scope, drawn, hidden).values())
         snapshot = load_snapshot(tx, scope, settings.matching)
+        own.require_plausible_tracks({paper.track for paper in snapshot.papers})
         papers = [p for p in snapshot.papers if p.id not in hidden and not p.is_closed]
         candidates = prospect_pool.scored_among(pool, own, sources) if papers else []
         shard = ProspectScoresRequest(settings=own, sources=sources, hidden=sorted(hidden))
