@@ -38,8 +38,12 @@ class LetterNotice(Code):
     DECISIONS_REVERSED = warning(
         "The letters reverse {count:decision} that the authors have been told",
         "paper {paper} from {old} to {new}",
-        "To keep a decision as it was, make it yourself or raise the number to accept",
+        "To keep a decision as it was, make it yourself or raise the cap",
         "override",
+    )
+    DECISIONS_BEFORE_REVIEWS = warning(
+        "The letters tell of {count:paper|papers} with a review or meta-review that is not due yet",
+        advice="Wait for it, unless the decision is to stand without it",
     )
     DECISIONS_IN_DOUBT = warning(
         "The letters tell of {count:paper|papers} in some doubt, which no chair has decided",

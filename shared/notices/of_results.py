@@ -251,6 +251,10 @@ class DecisionNotice(Code):
     )
     NO_NOISE = warning("The scores fit with no noise, so intervals and probabilities are too sure")
     CAPS_ADD_UP = info("The caps add up to {total:place}", "{places:,} for {pool} (`{setting}`)")
+    COUNT_UNUSED = warning(
+        "`decisions.acceptance_count` has no effect, as every track has a cap of its own",
+        advice="Change the cap of a track",
+    )
     CAP_NOT_REACHED = info(
         "{count:place stays|places stay} empty, as only an override can accept a paper that its "
         "meta-review or all its reviews reject",
@@ -335,6 +339,11 @@ class ExportNotice(Code):
         "paper {paper} is {name!r} there",
         "Accept or reject each with an override",
         "override",
+    )
+    DECISIONS_OVERTURN_LETTERS = held_back(
+        "{count:paper is|papers are} left out, as the authors have been told the opposite decision",
+        advice="Send them the correction, or accept or reject each with an override",
+        action="override",
     )
     DECISIONS_CONTESTED = held_back(
         "{count:decision is|decisions are} left out, as the reviews of the second phase could "

@@ -14,6 +14,7 @@ from peerage.shared.notices import DecisionNotice, Notice
 from peerage.shared.numerics.acceptance import Rule, places
 from peerage.shared.numerics.arrays import Bools, Ints
 
+_COUNT = "decisions.acceptance_count"
 _COMMON_POOL = "\0"  # of the papers whose track has no cap of its own. No track has this name.
 
 
@@ -78,17 +79,21 @@ def out_by_reviews(
 
 def explained(rule: Rule, tracks: list[str | None], settings: DecisionSettings) -> list[Notice]:
     """Lists each pool's cap, if tracks have caps of their own and the total could surprise."""
+    names = [_COMMON_POOL if track is None else fold(track) for track in tracks]
+    sources = [_cap_setting(name, settings) for name in names]
+    is_unused = settings.acceptance_count is not None and _COUNT not in sources
+    unused = [DecisionNotice.COUNT_UNUSED()] if is_unused else []
     has_own = settings.track_counts or settings.track_rates
     if len(tracks) < 2 or not (has_own or settings.acceptance_count is not None):
-        return []
-    return [
+        return unused
+    return unused + [
         DecisionNotice.CAPS_ADD_UP(
             total=rule.caps.sum(),
             places=cap,
             pool="the other papers" if track is None else f"the track {shown(track)}",
-            setting=_cap_setting(_COMMON_POOL if track is None else fold(track), settings),
+            setting=source,
         )
-        for track, cap in zip(tracks, rule.caps.tolist(), strict=True)
+        for track, cap, source in zip(tracks, rule.caps.tolist(), sources, strict=True)
     ]
 
 
@@ -108,5 +113,5 @@ def _cap_setting(pool: str, settings: DecisionSettings) -> str:
     if pool in map(fold, settings.track_rates):
         return "decisions.track_rates"
     if settings.acceptance_count is not None:
-        return "decisions.acceptance_count"
+        return _COUNT
     return "decisions.acceptance_rate"

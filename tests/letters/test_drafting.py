@@ -5,6 +5,7 @@ import pytest
 from peerage.client import BadInputError
 from tests.letters.conftest import Office
 from tests.support import mail
+from tests.support.folders import read_csv
 
 PAST, FUTURE = "2020-03-01", "2090-03-01"
 
@@ -185,3 +186,50 @@ def test_nobody_is_chased_once_the_authors_have_their_decisions(office):
     assert (office.drafts("reminder"), owed()) == ({}, [])
     with pytest.raises(BadInputError, match="too late for a second phase"):
         office.client.start_next_phase(plan)
+
+
+def test_no_seat_is_announced_on_a_paper_whose_authors_have_their_decision(office):
+    office.send(office.draft("assignment"))
+    office.client.swap(office.id, {"paper": "p0", "remove": "r1", "add": "r2"}).wait()
+    assert sorted(office.drafts("change")) == ["r1@u1.example", "r2@u2.example"]
+    office.decide(mail.REVIEWS.replace("p0,r1", "p0,r2"))
+    office.client.override(office.id, "p0", "accept", note="Agreed", author="PC").wait()
+    office.send(office.draft("decision"))
+    assert office.drafts("change") == office.drafts("assignment") == {}
+
+
+def test_a_desk_rejection_after_an_acceptance_letter_is_a_correction(office):
+    office.decide()
+    office.send(office.draft("decision"))
+    out = [{"id": paper, "status": "desk_rejected"} for paper in ("p0", "p2")]
+    office.client.save(office.id, "papers", out)
+    office.client.decide(office.id, acceptance_count=0).wait()
+    letters = office.drafts("decision")
+    assert {to: letter.facts for to, letter in letters.items()} == {
+        "ann@n.example": {"p0": "desk_reject"},
+        "bo@m.example": {"p0": "desk_reject"},
+    }
+    assert "This corrects" in letters["bo@m.example"].body
+    assert "without review" not in letters["bo@m.example"].body
+
+
+def test_an_export_reverses_no_letter_by_rank_until_the_correction_is_sent(office, tmp_path):
+    def exported():
+        run = office.client.export(office.id, "hotcrp").wait()
+        rows = read_csv(office.client.download(run, "hotcrp-decisions.csv", tmp_path))
+        return {row["paper"]: row["decision"] for row in rows}
+
+    office.decide()
+    office.send(office.draft("decision"))
+    office.client.override(office.id, "p2", "accept", note="Agreed", author="PC").wait()
+    assert exported() == {"p1": "Rejected", "p2": "Accepted"}
+    office.send(office.draft("decision"))
+    assert exported()["p0"] == "Rejected"
+
+
+@pytest.mark.parametrize(("due", "named"), [(FUTURE, [["p2"]]), (PAST, [])])
+def test_a_draft_names_the_papers_with_a_review_that_is_not_due_yet(office, due, named):
+    office.configure(dates={"reviews_due": due}, decisions={"min_reviews": 1})
+    office.decide(mail.REVIEWS.replace("p2,r5,3,\n", ""))
+    groups = (g for g in office.draft("decision").notices if g.code == "decisions_before_reviews")
+    assert [item.papers for group in groups for item in group.items] == named

@@ -97,8 +97,12 @@ SETTINGS = {
     "acceptance_rate": Term("Share to accept", "0.25 accepts a quarter of the reviewed papers."),
     "acceptance_count": Term("Number to accept", "If given, it takes the place of the share."),
     "per_track": Term("In each track", "The share or the number holds for every track by itself."),
-    "track_rates": Term("Shares of tracks", "A track with a share of its own competes by itself."),
-    "track_counts": Term("Places of tracks", "A track with places of its own competes by itself."),
+    "track_rates": Term(
+        "A track's own share", "A track with a share of its own competes by itself."
+    ),
+    "track_counts": Term(
+        "A track's own number", "A track with places of its own competes by itself."
+    ),
     "lower_is_better": Term("Lower scores are better", "As on a scale where 1 is the best."),
     "confidence_is_scale": Term(
         "Confidence is a level",

@@ -11,7 +11,7 @@ from peerage.shared.domain.ids import natural_key
 from peerage.shared.domain.statuses import EARLY_REJECTED, is_turned_down, why_held_back
 from peerage.shared.errors import ValidationReport
 from peerage.shared.notices import ExportNotice
-from peerage.shared.records import queries
+from peerage.shared.records import outbox, queries
 from peerage.shared.records.participants import participants_of
 from peerage.shared.results import runs
 from peerage.shared.results.runs import StoredDecisions
@@ -50,7 +50,7 @@ def to_send(
         report.note(ExportNotice.IMPORT_FAILED(what="decision", job=failed, step="decide again"))
         return []
     outdated = outdated_decisions.among(tx, scope, work.blobs, run, rows)
-    left_out = set()
+    told, left_out = outbox.told_decisions(tx, scope), set()
     for row in sorted(rows, key=lambda row: (row.paper not in outdated, natural_key(row.paper))):
         notice = why_held_back(
             row.paper,
@@ -60,6 +60,9 @@ def to_send(
             is_override=bool(row.override),
             is_contested=row.paper in in_play,
         )
+        opposite = "reject" if row.decision == "accept" else "accept"
+        if not (notice or row.override) and told.get(row.paper, "").startswith(opposite):
+            notice = ExportNotice.DECISIONS_OVERTURN_LETTERS(row.paper)
         if row.paper in outdated and not row.next_step:
             notice = ExportNotice.DECISIONS_OUT_OF_DATE(row.paper)
         if notice:

@@ -57,7 +57,7 @@ def reasons(
     for paper in papers:
         count, coming = len(reviews[paper]), awaited.coming[paper, "reviewer"]
         if count + coming < settings.min_reviews:
-            found[paper].append(_too_few(count, awaited.overdue[paper, "reviewer"]))
+            found[paper].append(_too_few(count, coming + awaited.overdue[paper, "reviewer"]))
         is_expected = awaited.overdue[paper, "area_chair"] or (scored and scored.metas)
         is_early = coming or awaited.coming[paper, "area_chair"]
         if count and not metas[paper] and is_expected and not is_early:
@@ -72,9 +72,9 @@ def reasons(
     }
 
 
-def _too_few(count: int, overdue: int) -> str:
+def _too_few(count: int, owed: int) -> str:
     has = f"has {counted(count, 'review') if count else 'no reviews'}, which is too few"
-    return f"{has}, and still waits for {overdue}" if overdue else f"{has}, and needs a reviewer"
+    return f"{has}, and still waits for {owed}" if owed else f"{has}, and needs a reviewer"
 
 
 def _of_contents(

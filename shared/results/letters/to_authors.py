@@ -1,7 +1,8 @@
 """The letters that tell authors their decisions. None names a reviewer."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
+from datetime import UTC, datetime
 
 from peerage.shared.api.decisions import UNDECIDED, PaperDecision, contested
 from peerage.shared.domain import review_parts
@@ -12,8 +13,9 @@ from peerage.shared.domain.scope import Scope
 from peerage.shared.domain.statuses import why_held_back
 from peerage.shared.notices import ExportNotice, LetterNotice
 from peerage.shared.records import findings, outbox, queries
+from peerage.shared.records.calendar import calendar_of
 from peerage.shared.records.participants import participants_of, withdrawn_papers
-from peerage.shared.results import freshness, runs
+from peerage.shared.results import freshness, runs, seating
 from peerage.shared.results.decision_inputs import not_counted
 from peerage.shared.results.letters.contents import (
     Audience,
@@ -46,7 +48,7 @@ def _audience(occasion: Occasion) -> Audience:
     if not audience.is_known:
         return audience
     is_desk = occasion.request.only == "desk_rejections"
-    outcomes = _desk_rejections(occasion) if is_desk else _decisions(occasion, audience)
+    outcomes = [*_desk_rejections(occasion), *(() if is_desk else _decisions(occasion, audience))]
     blank: Values = {"tier": "", "note": "", "reviews": []}
     for paper, outcome in outcomes:
         if not paper.authors:
@@ -58,12 +60,19 @@ def _audience(occasion: Occasion) -> Audience:
 
 
 def _desk_rejections(occasion: Occasion) -> Iterator[tuple[Paper, Values]]:
-    tx, scope = occasion.tx, occasion.scope
+    """Yields all of them if they are asked for. Among all decisions, yields the corrections."""
+    tx, scope, only = occasion.tx, occasion.scope, occasion.request.only
     settled = findings.having(findings.select(scope, occasion.hidden), state="desk_rejected")
     notes = {row.paper: row.note for row in tx.execute(settled) if row.note}
-    for paper in withdrawn_papers(tx, scope).values():
-        if paper.status == "desk_rejected" and paper.id not in occasion.hidden:
+    told = outbox.told_decisions(tx, scope)
+    for paper in _desk_rejected(tx, scope, occasion.hidden):
+        if only == "desk_rejections" or (not only and _accepts(told.get(paper.id, ""))):
             yield paper, {"decision": "desk_reject", "note": notes.get(paper.id, "")}
+
+
+def _desk_rejected(tx: Tx, scope: Scope, hidden: Collection[str]) -> list[Paper]:
+    papers = withdrawn_papers(tx, scope).values()
+    return [paper for paper in papers if paper.status == "desk_rejected" and paper.id not in hidden]
 
 
 def _decisions(occasion: Occasion, audience: Audience) -> Iterator[tuple[Paper, Values]]:
@@ -77,6 +86,7 @@ def _decisions(occasion: Occasion, audience: Audience) -> Iterator[tuple[Paper, 
     in_play, reviews = contested(rows, run.summary), _reviews_for_authors(occasion)
     on_platform = queries.papers(scope).with_only_columns(*schema.papers.c["id", "decided_as"])
     decided_as = {paper.id: paper.decided_as for paper in tx.execute(on_platform)}
+    awaited = _still_awaited(tx, scope)
     for row in sorted(rows, key=lambda row: natural_key(row.paper)):
         paper = papers[row.paper]
         is_early = paper.is_closed and row.decision == "reject"
@@ -92,10 +102,23 @@ def _decisions(occasion: Occasion, audience: Audience) -> Iterator[tuple[Paper, 
                 notice if is_opposite else LetterNotice.DECISIONS_NOT_FINAL(paper.id)
             )
             continue
-        if row.discuss and not is_early:
+        if paper.id in awaited and not (is_early or row.override):
+            audience.caveats[paper.id] = LetterNotice.DECISIONS_BEFORE_REVIEWS(paper.id)
+        elif row.discuss and not is_early:
             audience.caveats[paper.id] = LetterNotice.DECISIONS_IN_DOUBT(paper.id)
         tier = (row.tier or "").replace("_", " ")
         yield paper, {"decision": row.decision, "tier": tier, "reviews": reviews[paper.id]}
+
+
+def _still_awaited(tx: Tx, scope: Scope) -> set[str]:
+    """Returns the papers that are owed a review or a meta-review whose date is still to come."""
+    calendar, now = calendar_of(tx, scope), datetime.now(UTC)
+    return {
+        pair[0]
+        for role in ("reviewer", "area_chair")
+        for pair in seating.owed(tx, scope, role)
+        if (calendar.due(pair, role) or now) > now
+    }
 
 
 def _reviews_for_authors(occasion: Occasion) -> dict[str, list[str]]:
@@ -128,7 +151,9 @@ def _decision(recipient: Recipient, told: Told) -> News | None:
         for paper in news
     ]
     caveats = {
-        paper: LetterNotice.DECISIONS_REVERSED(paper, old=told.facts[paper], new=fact)
+        paper: LetterNotice.DECISIONS_REVERSED(
+            paper, old=told.facts[paper].replace("_", " "), new=fact.replace("_", " ")
+        )
         for paper, fact in news.items()
         if _accepts(told.facts.get(paper, fact)) != _accepts(fact)
     }
@@ -144,15 +169,20 @@ def _accepts(fact: str) -> bool:
     return fact.startswith("accept")
 
 
-def changed_since_told(tx: Tx, scope: Scope, decisions: Iterable[Row]) -> list[str]:
-    """Returns the papers whose authors were last told another decision or tier than these."""
-    told = outbox.told_decisions(tx, scope)
-    return [
+def changed_since_told(
+    tx: Tx, scope: Scope, decisions: Iterable[Row], hidden: Collection[str]
+) -> list[str]:
+    """Returns the papers whose authors were last told another decision or tier than they have."""
+    if not (told := outbox.told_decisions(tx, scope)):
+        return []
+    changed = [
         row.paper
-        for row in (decisions if told else ())
+        for row in decisions
         if row.decision != UNDECIDED and row.paper in told
         if told[row.paper] != _fact(row.decision, row.tier)
     ]
+    taken_out = (p.id for p in _desk_rejected(tx, scope, hidden) if _accepts(told.get(p.id, "")))
+    return list(dict.fromkeys([*changed, *taken_out]))
 
 
 DECISION = KindOfLetter(("decision",), _audience, lambda *_: _decision, _staleness)

@@ -113,9 +113,11 @@ def _audience(occasion: Occasion, seats: Seats, wanted: Iterable[PairIds]) -> Au
 
 def _with_all_seats(occasion: Occasion) -> Audience:
     seats, states, held_back = _seating(occasion)
+    finished = outbox.finished_papers(occasion.tx, occasion.scope)
+    left_out = {*held_back, *finished}
     holding = (pair for pair, state in states.items() if state in ("owed", "written"))
-    audience = _audience(occasion, seats, (pair for pair in holding if pair[0] not in held_back))
-    shown = held_back.keys() - occasion.hidden
+    audience = _audience(occasion, seats, (pair for pair in holding if pair[0] not in left_out))
+    shown = held_back.keys() - occasion.hidden - {*finished}
     audience.notices += (LetterNotice.PANELS_UNSETTLED(p) for p in sorted(shown, key=natural_key))
     return audience
 
@@ -175,7 +177,8 @@ def _assignment(recipient: Recipient, told: Told) -> News | None:
 def _change_writer(occasion: Occasion, earlier: list[SentLetter]) -> Writer:
     participants = participants_of(occasion.tx, occasion.scope)
     titled = {**withdrawn_papers(occasion.tx, occasion.scope), **participants.papers}
-    untouched = occasion.hidden | _seating(occasion).held_back.keys()
+    finished = outbox.finished_papers(occasion.tx, occasion.scope)
+    untouched = {*occasion.hidden, *_seating(occasion).held_back, *finished}
     # Without letters of assignment, people learned of their first seats from the platform.
     known: defaultdict[str, dict[str, str]] = defaultdict(dict)
     if not any(letter.kind == "assignment" for letter in earlier):

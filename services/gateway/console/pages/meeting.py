@@ -41,7 +41,7 @@ class LatestDecision(NamedTuple):
     tiers: list[str]
     calibrated: dict[tuple[str, str], Row]  # its reviews' scores, by role and reviewer
     effects: list[str]  # how its override changed other papers' decisions
-    have_letters_gone: bool  # to the authors of any paper
+    have_letters_gone: bool  # with the final decisions
     told_otherwise: list[str]  # the papers whose authors have been told another decision
 
 
@@ -54,8 +54,7 @@ def latest_decision(tx: Tx, viewer: Viewer, paper: str) -> LatestDecision | None
     reviews = results.calibrated_reviews(tx, screen, run.id, paper)
     moves = DecisionNotice.OVERRIDE_DISPLACES.code, DecisionNotice.OVERRIDE_MAKES_ROOM.code
     effects = [n for n in run.notices if n.code in moves and n.papers and n.papers[0] == paper]
-    have_letters_gone = bool(outbox.told_decisions(tx, scope).keys() - screen.hidden)
-    outcomes = results.outcomes(tx, screen, run.id) if have_letters_gone else {}
+    outcomes = results.outcomes(tx, screen, run.id) if outbox.told_decisions(tx, scope) else {}
     return LatestDecision(
         run.id,
         row,
@@ -63,8 +62,8 @@ def latest_decision(tx: Tx, viewer: Viewer, paper: str) -> LatestDecision | None
         list(run.summary.tiers),
         {(review.role, review.reviewer): review for review in reviews},
         [] if screen else worded(effects).warnings,
-        have_letters_gone,
-        to_authors.changed_since_told(tx, scope, outcomes.values()),
+        bool({*outbox.finished_papers(tx, scope)} - screen.hidden),
+        to_authors.changed_since_told(tx, scope, outcomes.values(), viewer.screen.hidden),
     )
 
 
@@ -96,7 +95,9 @@ def show_meeting(
             following=listed and listed[(at + 1) % len(listed)],
             preceding=listed and listed[max(at, 0) - 1],
             changes=_last_changes(tx, viewer, outcomes)[:_MOST_CHANGES],
-            told_otherwise=to_authors.changed_since_told(tx, scope, outcomes.values()),
+            told_otherwise=to_authors.changed_since_told(
+                tx, scope, outcomes.values(), viewer.screen.hidden
+            ),
         )
 
 

@@ -68,7 +68,9 @@ def _of_letters(tx: Tx, viewer: Viewer) -> Iterator[Task]:
     run = runs.DECISIONS.latest(tx, viewer.scope.conference)
     if run and outbox.told_decisions(tx, viewer.scope):
         outcomes = results.outcomes(tx, viewer.screen, run.id).values()
-        if changed := to_authors.changed_since_told(tx, viewer.scope, outcomes):
+        if changed := to_authors.changed_since_told(
+            tx, viewer.scope, outcomes, viewer.screen.hidden
+        ):
             named = listed((f"paper {paper}" for paper in changed), 3)
             what = (
                 f"{counted(len(changed), 'decision')} changed after the authors were told: {named}."
@@ -152,14 +154,15 @@ def _of_assignment(tx: Tx, viewer: Viewer, assignment: Any) -> Iterator[Task]:
     if current is None:
         return
     refill = "assignment/refills", {"if_current": current.id}
-    found = panels.flaws(tx, viewer, current)
+    finished = outbox.finished_papers(tx, viewer.scope)
+    found = [each for each in panels.flaws(tx, viewer, current) if each.paper not in finished]
     lost = [each for each in found if each.kind in PROBLEMS]
     short = {each.paper for each in found if each.kind == "open_seats"}
     faulty = {each.paper for each in found if each.kind not in (*PROBLEMS, "open_seats")}
     if short:
         cause = f", after the loss of {counted(len(lost), 'seat')}" if lost else ""
         yield Task(f"{counted(len(short), 'paper')} with open seats{cause}.", "Refill", *refill)
-    elif is_mended_by_refill(assignment.stale):
+    elif is_mended_by_refill(assignment.stale) and not finished:
         what = f"The assignment is out of date. {assignment.stale[0].message}"
         yield Task(what, "Bring it up to date", *refill)
     if faulty:
@@ -200,7 +203,10 @@ def _of_decisions(tx: Tx, viewer: Viewer, decisions: Any, reviews: int) -> Itera
         named = listed((f"paper {row.paper} {row.reasons[0]}" for row in rows), 3)
         what = f"{counted(len(rows), 'paper')} undecided: {named}. {step}."
         yield Task(what, "See the undecided papers", "decisions?decision=undecided#ranking")
-    if items := agenda.of_run(tx, viewer, decisions.id).items:
+    finished = outbox.finished_papers(tx, viewer.scope)
+    if items := [
+        i for i in agenda.of_run(tx, viewer, decisions.id).items if i.paper not in finished
+    ]:
         what = f"{counted(len(items), 'paper')} on the agenda."
         yield Task(what, "Hold the meeting", "decisions/meeting")
     if differing := agenda.differences(tx, viewer, decisions.id):

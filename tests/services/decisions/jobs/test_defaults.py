@@ -333,3 +333,11 @@ def test_a_rejecting_meta_review_is_discussed_only_against_reviews_that_would_do
     upload(reviews() | {"meta_reviews.csv": f"paper,reviewer,recommendation\n{metas}"})
     _, rows = decided()
     assert [p for p, row in rows.items() if "index of 0" in " ".join(row.reasons)] == ["3"]
+
+
+@pytest.mark.parametrize(("caps", "is_unused"), [({"A": 1, "B": 1}, True), ({"A": 1}, False)])
+def test_a_number_to_accept_that_no_track_uses_is_named(upload, decided, caps, is_unused):
+    papers = "id,track\n" + "".join(f"{n},{'AB'[n % 2]}\n" for n in range(1, 11))
+    upload(reviews() | {"papers.csv": papers})
+    run, _ = decided(acceptance_count=3, track_counts=caps)
+    assert any("has no effect" in text for text in run.warnings) == is_unused
