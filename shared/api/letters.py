@@ -38,7 +38,7 @@ class LettersRequest(Record):
     only: Selection | None = Field(
         None,
         description="Of reminders, `late`. Of decisions, `early_rejections`, or else "
-        "`desk_rejections`, which are otherwise left out.",
+        "`desk_rejections`, which otherwise go only to correct an acceptance.",
     )
     pairs: Annotated[list[EarlierPair] | None, IN_PARTS] = Field(
         None, description="The seats, in place of the current assignment's."

@@ -156,14 +156,19 @@ def told_decisions(tx: Tx, scope: Scope) -> dict[str, str]:
     return {p: fact for each in sent(tx, scope, ["decision"]) for p, fact in each.facts.items()}
 
 
-def finished_papers(tx: Tx, scope: Scope) -> Collection[str]:
+def is_acceptance(fact: str) -> bool:
+    """Returns whether a decision that a letter has told, such as "accept oral", accepts."""
+    return fact.startswith("accept")
+
+
+def finished_papers(tx: Tx, scope: Scope) -> set[str]:
     """Returns the papers whose authors have their final decision, so that no review is awaited.
 
     Until the first acceptance is told, a rejection is an early one, which may be taken back.
     """
     told = told_decisions(tx, scope)
-    if not any(fact.startswith("accept") for fact in told.values()):
-        return ()
+    if not any(map(is_acceptance, told.values())):
+        return set()
     return {paper for paper, fact in told.items() if fact != "desk_reject"}
 
 

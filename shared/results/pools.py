@@ -78,7 +78,7 @@ def out_by_reviews(
 
 
 def explained(rule: Rule, tracks: list[str | None], settings: DecisionSettings) -> list[Notice]:
-    """Lists each pool's cap, if tracks have caps of their own and the total could surprise."""
+    """Warns of a number to accept that no pool uses, and lists caps whose total could surprise."""
     names = [_COMMON_POOL if track is None else fold(track) for track in tracks]
     sources = [_cap_setting(name, settings) for name in names]
     is_unused = settings.acceptance_count is not None and _COUNT not in sources

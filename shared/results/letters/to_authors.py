@@ -60,19 +60,25 @@ def _audience(occasion: Occasion) -> Audience:
 
 
 def _desk_rejections(occasion: Occasion) -> Iterator[tuple[Paper, Values]]:
-    """Yields all of them if they are asked for. Among all decisions, yields the corrections."""
+    """Yields the desk rejections. A mailing of all decisions has only those that correct one."""
     tx, scope, only = occasion.tx, occasion.scope, occasion.request.only
+    if only not in (None, "desk_rejections"):
+        return
     settled = findings.having(findings.select(scope, occasion.hidden), state="desk_rejected")
     notes = {row.paper: row.note for row in tx.execute(settled) if row.note}
-    told = outbox.told_decisions(tx, scope)
-    for paper in _desk_rejected(tx, scope, occasion.hidden):
-        if only == "desk_rejections" or (not only and _accepts(told.get(paper.id, ""))):
-            yield paper, {"decision": "desk_reject", "note": notes.get(paper.id, "")}
+    chosen = _desk_rejected if only else _desk_rejected_after_acceptance
+    for paper in chosen(tx, scope, occasion.hidden):
+        yield paper, {"decision": "desk_reject", "note": notes.get(paper.id, "")}
 
 
 def _desk_rejected(tx: Tx, scope: Scope, hidden: Collection[str]) -> list[Paper]:
     papers = withdrawn_papers(tx, scope).values()
     return [paper for paper in papers if paper.status == "desk_rejected" and paper.id not in hidden]
+
+
+def _desk_rejected_after_acceptance(tx: Tx, scope: Scope, hidden: Collection[str]) -> list[Paper]:
+    told, papers = outbox.told_decisions(tx, scope), _desk_rejected(tx, scope, hidden)
+    return [paper for paper in papers if outbox.is_acceptance(told.get(paper.id, ""))]
 
 
 def _decisions(occasion: Occasion, audience: Audience) -> Iterator[tuple[Paper, Values]]:
@@ -155,7 +161,7 @@ def _decision(recipient: Recipient, told: Told) -> News | None:
             paper, old=told.facts[paper].replace("_", " "), new=fact.replace("_", " ")
         )
         for paper, fact in news.items()
-        if _accepts(told.facts.get(paper, fact)) != _accepts(fact)
+        if outbox.is_acceptance(told.facts.get(paper, fact)) != outbox.is_acceptance(fact)
     }
     return News({"papers": papers}, news, caveats)
 
@@ -163,10 +169,6 @@ def _decision(recipient: Recipient, told: Told) -> News | None:
 def _fact(decision: str, tier: str | None) -> str:
     """Returns what a letter records of the decision that it tells."""
     return f"{decision} {tier.replace('_', ' ')}" if tier else decision
-
-
-def _accepts(fact: str) -> bool:
-    return fact.startswith("accept")
 
 
 def changed_since_told(
@@ -181,7 +183,7 @@ def changed_since_told(
         if row.decision != UNDECIDED and row.paper in told
         if told[row.paper] != _fact(row.decision, row.tier)
     ]
-    taken_out = (p.id for p in _desk_rejected(tx, scope, hidden) if _accepts(told.get(p.id, "")))
+    taken_out = (paper.id for paper in _desk_rejected_after_acceptance(tx, scope, hidden))
     return list(dict.fromkeys([*changed, *taken_out]))
 
 

@@ -114,10 +114,10 @@ def _audience(occasion: Occasion, seats: Seats, wanted: Iterable[PairIds]) -> Au
 def _with_all_seats(occasion: Occasion) -> Audience:
     seats, states, held_back = _seating(occasion)
     finished = outbox.finished_papers(occasion.tx, occasion.scope)
-    left_out = {*held_back, *finished}
+    left_out = finished.union(held_back)
     holding = (pair for pair, state in states.items() if state in ("owed", "written"))
     audience = _audience(occasion, seats, (pair for pair in holding if pair[0] not in left_out))
-    shown = held_back.keys() - occasion.hidden - {*finished}
+    shown = held_back.keys() - occasion.hidden - finished
     audience.notices += (LetterNotice.PANELS_UNSETTLED(p) for p in sorted(shown, key=natural_key))
     return audience
 

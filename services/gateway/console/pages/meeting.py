@@ -42,7 +42,6 @@ class LatestDecision(NamedTuple):
     calibrated: dict[tuple[str, str], Row]  # its reviews' scores, by role and reviewer
     effects: list[str]  # how its override changed other papers' decisions
     have_letters_gone: bool  # with the final decisions
-    told_otherwise: list[str]  # the papers whose authors have been told another decision
 
 
 def latest_decision(tx: Tx, viewer: Viewer, paper: str) -> LatestDecision | None:
@@ -54,7 +53,6 @@ def latest_decision(tx: Tx, viewer: Viewer, paper: str) -> LatestDecision | None
     reviews = results.calibrated_reviews(tx, screen, run.id, paper)
     moves = DecisionNotice.OVERRIDE_DISPLACES.code, DecisionNotice.OVERRIDE_MAKES_ROOM.code
     effects = [n for n in run.notices if n.code in moves and n.papers and n.papers[0] == paper]
-    outcomes = results.outcomes(tx, screen, run.id) if outbox.told_decisions(tx, scope) else {}
     return LatestDecision(
         run.id,
         row,
@@ -62,9 +60,18 @@ def latest_decision(tx: Tx, viewer: Viewer, paper: str) -> LatestDecision | None
         list(run.summary.tiers),
         {(review.role, review.reviewer): review for review in reviews},
         [] if screen else worded(effects).warnings,
-        bool({*outbox.finished_papers(tx, scope)} - screen.hidden),
-        to_authors.changed_since_told(tx, scope, outcomes.values(), viewer.screen.hidden),
+        bool(outbox.finished_papers(tx, scope) - screen.hidden),
     )
+
+
+def told_otherwise(tx: Tx, viewer: Viewer) -> list[str]:
+    """Returns the papers whose authors have been told another decision than the latest run's."""
+    scope, screen = viewer.scope, viewer.screen
+    run = runs.DECISIONS.latest(tx, scope.conference)
+    if not (run and outbox.told_decisions(tx, scope)):
+        return []
+    outcomes = results.outcomes(tx, screen, run.id).values()
+    return to_authors.changed_since_told(tx, scope, outcomes, screen.hidden)
 
 
 @router.get("/decisions/meeting")

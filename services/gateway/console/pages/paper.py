@@ -124,6 +124,7 @@ def _records(
     bids = sorted(own(kinds.BIDS).values(), key=lambda row: -BIDS.weight(row.bid))
     return values | {
         "verdict": meeting.latest_decision(tx, viewer, paper),
+        "told_otherwise": meeting.told_otherwise(tx, viewer),
         "bids": bids,
         "marks": of_papers(tx, scope, [paper]),
         "declared": own(kinds.CONFLICTS),

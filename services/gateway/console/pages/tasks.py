@@ -6,8 +6,9 @@ from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 from peerage.services.gateway.actions import samples
+from peerage.services.gateway.console.pages import meeting
 from peerage.services.gateway.console.toolkit import navigation
-from peerage.services.gateway.readers import mailings, results
+from peerage.services.gateway.readers import mailings
 from peerage.services.gateway.reporting import (
     agenda,
     conflict_views,
@@ -30,7 +31,6 @@ from peerage.shared.records import check_passes, findings, outbox, pairs
 from peerage.shared.records.calendar import calendar_of
 from peerage.shared.results import freshness, runs
 from peerage.shared.results.flaws import is_mended_by_refill
-from peerage.shared.results.letters import to_authors
 from peerage.shared.storage.database import Tx
 
 
@@ -65,17 +65,10 @@ def _of_letters(tx: Tx, viewer: Viewer) -> Iterator[Task]:
     for mailing, count in mailings.unsent(tx, viewer).items():
         what = f"{counted(count, 'letter')} that you sent did not go."
         yield Task(what, "See the letters", f"letters/{mailing}")
-    run = runs.DECISIONS.latest(tx, viewer.scope.conference)
-    if run and outbox.told_decisions(tx, viewer.scope):
-        outcomes = results.outcomes(tx, viewer.screen, run.id).values()
-        if changed := to_authors.changed_since_told(
-            tx, viewer.scope, outcomes, viewer.screen.hidden
-        ):
-            named = listed((f"paper {paper}" for paper in changed), 3)
-            what = (
-                f"{counted(len(changed), 'decision')} changed after the authors were told: {named}."
-            )
-            yield Task(what, "Draft the corrections", "letters")
+    if changed := meeting.told_otherwise(tx, viewer):
+        named = listed((f"paper {paper}" for paper in changed), 3)
+        what = f"{counted(len(changed), 'decision')} changed after the authors were told: {named}."
+        yield Task(what, "Draft the corrections", "letters")
 
 
 def _of_findings(tx: Tx, caller: Caller, scope: Scope) -> Iterator[Task]:
@@ -204,9 +197,8 @@ def _of_decisions(tx: Tx, viewer: Viewer, decisions: Any, reviews: int) -> Itera
         what = f"{counted(len(rows), 'paper')} undecided: {named}. {step}."
         yield Task(what, "See the undecided papers", "decisions?decision=undecided#ranking")
     finished = outbox.finished_papers(tx, viewer.scope)
-    if items := [
-        i for i in agenda.of_run(tx, viewer, decisions.id).items if i.paper not in finished
-    ]:
+    whole = agenda.of_run(tx, viewer, decisions.id).items
+    if items := [item for item in whole if item.paper not in finished]:
         what = f"{counted(len(items), 'paper')} on the agenda."
         yield Task(what, "Hold the meeting", "decisions/meeting")
     if differing := agenda.differences(tx, viewer, decisions.id):
