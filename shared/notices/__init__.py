@@ -10,6 +10,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from peerage.shared.notices.model import Action, Notice, Severity, Wording
+from peerage.shared.notices.of_assignments import MatchNotice
 from peerage.shared.notices.of_checks import CheckNotice
 from peerage.shared.notices.of_inputs import FileNotice, PeopleNotice, RecordNotice
 from peerage.shared.notices.of_letters import LetterNotice
@@ -17,7 +18,6 @@ from peerage.shared.notices.of_recruiting import RecruitingNotice
 from peerage.shared.notices.of_results import (
     DecisionNotice,
     ExportNotice,
-    MatchNotice,
     RunNotice,
     ScoreNotice,
 )
