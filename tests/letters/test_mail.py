@@ -41,7 +41,11 @@ def send(url):
         try:
             return await mailer.send(letter())
         finally:
+            transport = mailer._smtp and mailer._smtp.transport
+            socket = transport and transport.get_extra_info("socket")
             mailer.close()
+            while socket and socket.fileno() != -1:  # TLS needs the loop for its goodbye.
+                await asyncio.sleep(0.01)
 
     return asyncio.run(once())
 
