@@ -60,6 +60,7 @@ def _method_entries(owner):
         _method_entry(method)
         for method in ast.parse(inspect.getsource(owner)).body[0].body
         if isinstance(method, ast.FunctionDef) and not method.name.startswith("_")
+        if "overload" not in map(ast.unparse, method.decorator_list)
     ]
 
 

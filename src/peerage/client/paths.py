@@ -3,6 +3,7 @@
 from urllib.parse import quote
 
 from peerage.shared.api.results import COLLECTIONS, Run
+from peerage.shared.errors import BadInputError, shown
 
 
 def path(conference: str, *segments: str) -> str:
@@ -23,3 +24,11 @@ def collection_of(kind: type[Run]) -> str:
     """Returns the segment under which a kind of run is listed, such as `assignments`."""
     [collection] = (each.path for each in COLLECTIONS.values() if each.model is kind)
     return collection
+
+
+def model_of(collection: str) -> type[Run]:
+    """Returns the kind of run that is listed under a segment, such as `assignments`."""
+    models = {each.path: each.model for each in COLLECTIONS.values()}
+    if collection not in models:
+        raise BadInputError(f"No runs are called {shown(collection)}; try {', '.join(models)}.")
+    return models[collection]

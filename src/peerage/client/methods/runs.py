@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, overload
 
 from peerage.client.base import BaseClient
-from peerage.client.paths import api_path, collection_of, path
+from peerage.client.paths import api_path, collection_of, model_of, path
 from peerage.client.pending import Pending, Result
 from peerage.client.replies import read
 from peerage.shared.api.assignments import CURRENT
@@ -36,9 +36,13 @@ class RunMethods(BaseClient):
         """Starts a failed or cancelled job again."""
         return self._start(Run, api_path("jobs", job, "retry"))
 
-    def current(self, conference: str, kind: type[Result]) -> Result:
-        """Returns the current run of a kind, such as `DecisionsRun`."""
-        return self._run(conference, kind, CURRENT)
+    @overload
+    def current(self, conference: str, kind: type[Result]) -> Result: ...
+    @overload
+    def current(self, conference: str, kind: str) -> Run: ...
+    def current(self, conference: str, kind: type[Run] | str) -> Run:
+        """Returns the current run of a kind, such as `DecisionsRun` or "decisions"."""
+        return self._run(conference, model_of(kind) if isinstance(kind, str) else kind, CURRENT)
 
     def reread(self, run: Result) -> Result:
         """Returns a run again, with today's `stale`."""
