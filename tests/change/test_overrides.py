@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from peerage.client import ApiError
+from peerage.client import ApiError, BadInputError
 from tests.change.conftest import pair, stale
 
 BY_CHAIR = {"note": "Agreed in discussion", "author": "Chair"}
@@ -62,3 +62,29 @@ def test_it_keeps_what_is_said_of_a_conflicted_review(client, conference, decide
         assert sum(f"{review['reviewer']} on paper 7" in each for each in revised.warnings) == 1
         [row] = (row for row in client.decisions(revised) if row.paper == "7")
         assert any(f"review by {review['reviewer']} does not count" in each for each in row.reasons)
+
+
+def test_several_overrides_are_made_together_or_not_at_all(client, conference, decided):
+    def post(*papers):
+        body = [{"paper": paper, "decision": "reject", **BY_CHAIR} for paper in papers]
+        job = client.session.call("POST", f"/v1/conferences/{conference}/overrides", json=body)
+        return client.session.call("GET", f"/v1/jobs/{job['id']}?wait=60")["state"]
+
+    best = [row.paper for row in client.decisions(decided) if row.decision == "accept"][:2]
+    assert post(best[0], "nowhere") == "failed"
+    assert client.current(conference, "decisions").overrides == []
+    with pytest.raises(BadInputError, match="at most one for each paper"):
+        post(best[0], best[0])
+    assert post(*best) == "succeeded"
+    rows = client.decisions(client.current(conference, "decisions"))
+    assert {row.paper: row.decision for row in rows if row.override} == dict.fromkeys(
+        best, "reject"
+    )
+
+
+def test_a_fault_in_one_override_is_told_once(client, conference):
+    with pytest.raises(BadInputError) as refusal:
+        client.override(conference, "1", "acept", **BY_CHAIR)
+    assert [(fault.row, fault.field) for fault in refusal.value.faults] == [(None, "decision")]
+    with pytest.raises(BadInputError, match=r"try .*assignments"):
+        client.current(conference, "asignments")

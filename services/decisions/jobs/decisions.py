@@ -21,7 +21,7 @@ from peerage.shared.results import pools, run_settings, runs, tiers
 from peerage.shared.results.decision_inputs import conflicted_reviews, load_overrides
 from peerage.shared.results.runs import Basis, StoredDecisions
 from peerage.shared.runtime.jobs import missed
-from peerage.shared.runtime.jobs.requests import OverrideWithdrawal
+from peerage.shared.runtime.jobs.requests import OverrideRequest, OverrideWithdrawal, changes_of
 from peerage.shared.runtime.jobs.work import Done, Work
 from peerage.shared.storage.database import Tx, now
 
@@ -35,27 +35,32 @@ def run_decisions(work: Work, request: DecisionSettings) -> Done:
     return Done(_decide(work, snapshot, settings, basis, notices))
 
 
-def run_override(work: Work, request: Override | OverrideWithdrawal) -> Done:
-    """Sets or withdraws an override, and decides again with the latest run's settings."""
+def run_override(work: Work, request: OverrideRequest) -> Done:
+    """Sets or withdraws overrides, and decides again with the latest run's settings."""
+    changes = changes_of(request)
     with work.database.read() as tx:
-        if request.paper not in participants_of(tx, work.scope).papers:
-            raise BadInputError(f"No paper {shown(request.paper)} takes part in the conference.")
+        for change in changes:
+            if change.paper not in participants_of(tx, work.scope).papers:
+                raise BadInputError(f"No paper {shown(change.paper)} takes part in the conference.")
         latest = runs.DECISIONS.latest(tx, work.scope.conference)
         own = latest.summary.settings.model_dump(mode="json") if latest else {}
         chosen = {"decisions": own}
         settings = queries.settings(tx, work.scope, chosen)
-        _require_known_tier(request, settings.decisions)
         basis, notices = _basis(tx, work, latest), missed.notices(tx, work.id)
         overrides = load_overrides(tx, work.scope)
-        if (earlier := overrides.pop(request.paper, None)) and isinstance(request, Override):
-            notices.append(
-                DecisionNotice.OVERRIDE_REPLACED(
-                    earlier.paper, author=earlier.author, decision=earlier.decision
+        moment = tx.execute(sa.select(now())).scalar_one()
+        for change in changes:
+            earlier = overrides.pop(change.paper, None)
+            if isinstance(change, OverrideWithdrawal):
+                continue
+            _require_known_tier(change, settings.decisions)
+            overrides[change.paper] = StoredOverride(**change.model_dump(), created_at=moment)
+            if earlier:
+                notices.append(
+                    DecisionNotice.OVERRIDE_REPLACED(
+                        earlier.paper, author=earlier.author, decision=earlier.decision
+                    )
                 )
-            )
-        if isinstance(request, Override):
-            moment = tx.execute(sa.select(now())).scalar_one()
-            overrides[request.paper] = StoredOverride(**request.model_dump(), created_at=moment)
         stored = reranking.load(tx, work, latest) if latest else None
         quick = (
             reranking.rerank(work, stored, overrides, settings, basis, notices) if stored else None
@@ -65,18 +70,19 @@ def run_override(work: Work, request: Override | OverrideWithdrawal) -> Done:
     save_run = quick or _decide(work, snapshot, settings, basis, notices)
 
     def save(tx: Tx) -> None:
-        if override := overrides.get(request.paper):
-            writer.save_records(tx, work.scope, OVERRIDES, [override.model_dump()])
-        else:
+        if isinstance(request, OverrideWithdrawal):
             writer.delete(tx, work.scope, OVERRIDES, {"paper": request.paper})
+        else:
+            made = [overrides[change.paper].model_dump() for change in changes]
+            writer.save_records(tx, work.scope, OVERRIDES, made)
         save_run(tx)
 
     return Done(save)
 
 
-def _require_known_tier(request: Override | OverrideWithdrawal, settings: DecisionSettings) -> None:
+def _require_known_tier(request: Override, settings: DecisionSettings) -> None:
     known = tiers.names(settings.tiers)
-    if isinstance(request, Override) and request.tier and request.tier not in known:
+    if request.tier and request.tier not in known:
         raise BadInputError(
             f"There is no tier {shown(request.tier)}; the tiers are {listed(known) or 'not set'}.",
             [Fault(field="tier", message="must be one of `decisions.tiers`, or poster")],

@@ -9,6 +9,7 @@ from peerage.shared.domain.scope import Scope
 from peerage.shared.errors import BadInputError, NotCurrentError, shown
 from peerage.shared.results import runs
 from peerage.shared.runtime.jobs import State, lifecycle, specs
+from peerage.shared.runtime.jobs.requests import changes_of
 from peerage.shared.runtime.jobs.specs import SPECS, JobRequest
 from peerage.shared.storage import schema
 from peerage.shared.storage.database import Tx
@@ -82,7 +83,7 @@ def retry(context: ActionContext, job: str) -> Job:
         if spec is specs.SWAP:
             screen.require_open(*(swap.paper for swap in request.swaps))
         elif spec is specs.OVERRIDE:
-            screen.require_open(request.paper)
+            screen.require_open(*(each.paper for each in changes_of(request)))
         elif spec is specs.ADOPTION:
             screen.require_nothing_hidden()
         return context.submit(tx, scope, JobRequest(spec.kind, row.request))

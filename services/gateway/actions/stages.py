@@ -6,7 +6,6 @@ from peerage.services.gateway.actions import conferences, jobs
 from peerage.services.gateway.actions.context import ActionContext
 from peerage.shared.api.assignments import Audit
 from peerage.shared.api.jobs import Kind
-from peerage.shared.api.records import Override
 from peerage.shared.api.resources import ConferenceChange, ExportRequest, Job
 from peerage.shared.api.sections import Section
 from peerage.shared.api.settings.checks import CheckSettings
@@ -23,7 +22,7 @@ from peerage.shared.records import queries
 from peerage.shared.records.participants import participants_of
 from peerage.shared.results import run_settings, runs
 from peerage.shared.runtime.jobs import specs
-from peerage.shared.runtime.jobs.requests import OverrideWithdrawal
+from peerage.shared.runtime.jobs.requests import OverrideRequest, changes_of
 from peerage.shared.runtime.jobs.specs import JobSpec
 
 # For each section of the settings, the job that it starts.
@@ -79,12 +78,12 @@ def audit(context: ActionContext, scope: Scope, request: Audit) -> Job:
 def override(
     context: ActionContext,
     scope: Scope,
-    request: Override | OverrideWithdrawal,
+    request: OverrideRequest,
     if_current: str | None = None,
 ) -> Job:
-    """Starts deciding again, with an override set or withdrawn."""
+    """Starts deciding again, with overrides set or one withdrawn."""
     with context.write_as_organizer(scope) as tx:
-        context.screen(tx, scope).require_open(request.paper)
+        context.screen(tx, scope).require_open(*(each.paper for each in changes_of(request)))
         jobs.require_current(tx, scope, Kind.DECISIONS, if_current)
         return context.submit(tx, scope, specs.OVERRIDE.job(request))
 

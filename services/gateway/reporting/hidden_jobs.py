@@ -18,9 +18,9 @@ def is_hidden(job: Row, screen: Screen) -> bool:
     if job.kind not in KINDS:
         return False
     request = job.request
-    items = (
-        [request] if job.kind == Kind.OVERRIDE else request.get("swaps", request.get("declines"))
-    )
+    items = request.get("swaps", request.get("declines"))
+    if job.kind == Kind.OVERRIDE:
+        items = request.get("overrides", [request])
     papers = {item["paper"] for item in items or ()}
     return bool(papers) and papers <= screen.hidden and not request.get("dropouts")
 

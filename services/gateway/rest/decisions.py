@@ -2,8 +2,9 @@
 
 from typing import Annotated, Any
 
-from fastapi import Query, Response
+from fastapi import Body, Query, Response
 from fastapi.responses import HTMLResponse
+from pydantic import BeforeValidator
 
 from peerage.services.gateway.actions import revisions, stages
 from peerage.services.gateway.http import meeting_files, transfers
@@ -22,10 +23,20 @@ from peerage.shared.domain.fields import Id
 from peerage.shared.errors import BadInputError
 from peerage.shared.records import queries
 from peerage.shared.results import runs
-from peerage.shared.runtime.jobs.requests import OverrideWithdrawal
+from peerage.shared.runtime.jobs.requests import Overrides, OverrideWithdrawal
 from peerage.shared.storage import schema
 
 router = api_router(CONFERENCE, "decisions")
+
+# With a plain union, each fault would be told once for each alternative.
+_OneOrSeveral = Annotated[
+    list[Override],
+    BeforeValidator(
+        lambda body: body if isinstance(body, list) else [Override.model_validate(body)],
+        json_schema_input_type=Override | list[Override],
+    ),
+    Body(),
+]
 
 
 @router.post("/decisions/{run}/next-phase", **STARTS_JOB)
@@ -41,10 +52,18 @@ def decide_again(scope: ScopeDep, post: PostDep) -> Response:
 
 
 @router.post("/overrides", **STARTS_JOB)
-def override_decision(override: Override, scope: ScopeDep, post: PostDep) -> Response:
-    """Decide again with this override, which later runs keep. It fails if the cap is exceeded."""
-    expected = override.if_current
-    return post.start(override, lambda: stages.override(post.context, scope, override, expected))
+def override_decision(given: _OneOrSeveral, scope: ScopeDep, post: PostDep) -> Response:
+    """Decide again with one override or several, which later runs keep.
+
+    If they exceed the cap, none is made.
+    """
+    if not given or len({each.paper for each in given}) < len(given):
+        raise BadInputError("Give at least one override, and at most one for each paper.")
+    expected, *others = {each.if_current for each in given} - {None} or {None}
+    if others:
+        raise BadInputError("The overrides name different runs as `if_current`.")
+    request = given[0] if len(given) == 1 else Overrides(overrides=given)
+    return post.start(request, lambda: stages.override(post.context, scope, request, expected))
 
 
 @router.delete("/overrides/{paper}", **STARTS_JOB)

@@ -4,10 +4,13 @@ import json
 import re
 from typing import Any
 
-from fastapi import Depends, FastAPI
+from fastapi import Depends, FastAPI, Request
+from fastapi.dependencies.utils import get_flat_params
+from fastapi.params import Query
 
 from peerage.services.gateway.http.access import GuardedRoute, bearer
 from peerage.services.gateway.http.problems import PROBLEMS
+from peerage.shared.errors import BadInputError, shown
 from peerage.shared.runtime.lazy_routes import LazyRouter
 
 CONFERENCE = "/v1/conferences/{conference}"
@@ -21,9 +24,20 @@ def api_router(prefix: str, tag: str) -> LazyRouter:
         prefix=prefix,
         tags=[tag],
         route_class=GuardedRoute,
-        dependencies=[Depends(bearer)],
+        dependencies=[Depends(bearer), Depends(_require_known_parameters)],
         responses=PROBLEMS,
     )
+
+
+async def _require_known_parameters(request: Request) -> None:
+    """Refuses a parameter that a GET would ignore, such as a filter that it does not have."""
+    if request.method != "GET" or not request.query_params:
+        return
+    fields = get_flat_params(request.scope["route"].dependant)
+    known = {field.alias for field in fields if isinstance(field.field_info, Query)}
+    if unknown := request.query_params.keys() - known:
+        takes = ", ".join(sorted(known)) or "none"
+        raise BadInputError(f"There is no parameter {shown(min(unknown))} here; it takes {takes}.")
 
 
 def install_openapi(app: FastAPI) -> None:

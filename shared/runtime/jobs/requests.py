@@ -3,10 +3,12 @@
 A request is stored in its job's row, and may be read by a later version: only add optional fields.
 """
 
+from collections.abc import Sequence
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
+from peerage.shared.api.records import Override
 from peerage.shared.api.recruiting import ProspectSource, RecruitingSettings
 from peerage.shared.api.resources import ImportOptions
 from peerage.shared.api.settings.scoring import ScoringSettings
@@ -105,3 +107,16 @@ class Adoption(_Request):
 
 class OverrideWithdrawal(_Request):
     paper: str
+
+
+class Overrides(_Request):
+    """Several overrides, of which all are made or none."""
+
+    overrides: list[Override]
+
+
+OverrideRequest = Override | Overrides | OverrideWithdrawal
+
+
+def changes_of(request: OverrideRequest) -> Sequence[Override | OverrideWithdrawal]:
+    return request.overrides if isinstance(request, Overrides) else [request]

@@ -13,7 +13,6 @@ from pydantic import BaseModel, TypeAdapter
 from peerage.shared.api.assignments import Audit, Refill, Swaps
 from peerage.shared.api.jobs import Kind
 from peerage.shared.api.letters import LettersRequest
-from peerage.shared.api.records import Override
 from peerage.shared.api.resources import ExportRequest, HarvestRequest, Link
 from peerage.shared.api.settings.checks import CheckSettings
 from peerage.shared.api.settings.decisions import DecisionSettings
@@ -29,7 +28,7 @@ from peerage.shared.runtime.jobs.requests import (
     ExtractionRequest,
     FeaturesRequest,
     ImportRequest,
-    OverrideWithdrawal,
+    OverrideRequest,
     OwnArchiveImport,
     PaperPdfImport,
     PreparationRequest,
@@ -343,9 +342,9 @@ DECISIONS = _declare(
     )
 )
 OVERRIDE = _declare(
-    JobSpec[Override | OverrideWithdrawal](
+    JobSpec[OverrideRequest](
         Kind.OVERRIDE,
-        TypeAdapter(Override | OverrideWithdrawal),
+        TypeAdapter(OverrideRequest),
         "decisions",
         "decisions.completed",
         reads=Data.CONFLICTS | Data.OVERRIDES | Data.ASSIGNMENT | Data.DECISIONS,

@@ -49,6 +49,7 @@ def test_a_job_can_be_cancelled(client, conference, tmp_path):
         ("POST", "/v1/conferences", {"json": {}}, 422, "a value is required"),
         ("POST", "/v1/conferences", {"content": b"name=x"}, 422, "application/json"),
         ("GET", "/v1/conferences?cursor=abc", {}, 422, "cursor"),
+        ("GET", "{}/papers?title=x", {}, 422, "no parameter 'title'"),
         ("POST", "{}/assignments", {"json": {"max_lod": 3}}, 422, "max_lod"),
         ("POST", "{}/decisions", {"json": {"acceptance_rate": 40}}, 422, "less than or equal to 1"),
         ("POST", "{}/imports", {"files": {"file": b"PK"}}, 415, "not in a form"),
