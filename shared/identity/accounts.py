@@ -113,6 +113,17 @@ def accept(
     return str(existing.id)
 
 
+def rename(tx: Tx, account: str, name: str) -> None:
+    tx.execute(accounts.update().filter_by(id=account).values(name=name))
+
+
+def set_password(tx: Tx, account: str, password_hash: str, session: str) -> None:
+    """Sets a password, and ends the account's sessions but for the one with this secret."""
+    tx.execute(accounts.update().filter_by(id=account).values(password=password_hash))
+    others = sessions.c.digest != keys.digest(session)
+    tx.execute(sessions.delete().filter_by(account_id=account).where(others))
+
+
 def first_organizer(tx: Tx, organisation: str) -> str | None:
     query = sa.select(sa.func.min(accounts.c.id))
     first: str | None = tx.scalar(query.filter_by(organisation_id=organisation, organizer=True))

@@ -260,6 +260,8 @@ ACTIONS = {
 def setting(name: str) -> str:
     """Returns what the console calls a setting or a rule."""
     kind, _, group = name.partition(".")
+    if group and kind in ("tiers", "track_rates", "track_counts"):
+        return f"{'Places' if kind == 'track_counts' else 'Share'} of {group.replace('_', ' ')}"
     if group and kind in _OF_GROUP:
         return f"{_OF_GROUP[kind]} {group}"
     return SETTINGS[name].label if name in SETTINGS else name.replace("_", " ")

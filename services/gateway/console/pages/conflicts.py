@@ -27,6 +27,7 @@ from peerage.shared.api.conflicts import Merge, Split
 from peerage.shared.api.edits import Edit
 from peerage.shared.api.questions import OpenQuestion, Same
 from peerage.shared.api.records import Conflict
+from peerage.shared.domain import duplicates
 from peerage.shared.domain.conflicts import wording
 from peerage.shared.domain.conflicts.evidence import Certainty, Question
 from peerage.shared.errors import BadInputError, counted, listed
@@ -85,6 +86,7 @@ def show_conflicts(
             if pair[0] not in screen.hidden and paper in ("", pair[0]) and reviewer in ("", pair[1])
         ]
         found = conflict_views.ConflictList(tx, scope, wanted)
+        committee = participants_of(tx, scope).committee.values()
         values = {
             "found": found.page(cursor, listing.size),
             "total": len(found),
@@ -94,6 +96,7 @@ def show_conflicts(
             "as_form": _as_form,
             "of_organizers": conflict_views.of_organizers(tx, scope, screen),
             "doubts": conflict_views.doubts(tx, scope),
+            "doubled": [each.people for each in duplicates.doubled_entries(committee)],
             "policy": queries.settings(tx, scope, {}).conflicts.suspected,
             "cleared": cleared[:_MOST_CLEARED],
             "cleared_count": len(cleared),

@@ -19,8 +19,10 @@ from peerage.shared.api.jobs import Kind
 from peerage.shared.api.resources import ConferenceChange, HarvestRequest
 from peerage.shared.api.settings.scoring import ElicitationSettings, ScoringSettings
 from peerage.shared.domain.affinity import TEXT
+from peerage.shared.domain.people import Participants
 from peerage.shared.domain.scope import Scope
 from peerage.shared.records import corpus, queries
+from peerage.shared.records.participants import participants_of
 from peerage.shared.results import run_settings, runs
 
 router = router_for(OrganizerRoute, "/conferences/{conference}")
@@ -44,6 +46,7 @@ def show_expertise(scope: ScopeDep, viewer: ViewerDep, page: PageDep) -> Respons
         )
         scale = corpus.rating_scale(tx, scope, stored)
         is_uploaded = TEXT in queries.signals(tx, scope)
+        thin = _with_little_evidence(latest[Kind.SCORES], participants_of(tx, scope))
     names = "auto", *INITIAL_MODELS, *LEARNED_MODELS
     models = {name: glossary.MODELS.get(name, name) for name in names}
     return page.render(
@@ -53,9 +56,18 @@ def show_expertise(scope: ScopeDep, viewer: ViewerDep, page: PageDep) -> Respons
         settings=settings,
         scale=scale,
         is_uploaded=is_uploaded,
+        thin=thin,
         best_experts=latest[Kind.SCORES] and _plot_of_best_experts(scope, latest[Kind.SCORES]),
         **latest,
     )
+
+
+def _with_little_evidence(run: Any, today: Participants) -> dict[str, list[str]]:
+    """Returns a run's coverage, without the papers and the members that have gone since."""
+    return {
+        what: [i for i in ids if i in (today.papers if "papers" in what else today.committee)]
+        for what, ids in (run.coverage if run else ())
+    }
 
 
 def _plot_of_best_experts(scope: Scope, run: Any) -> plots.Plot:

@@ -27,12 +27,14 @@ def show_exports(scope: ScopeDep, viewer: ViewerDep, page: PageDep) -> Response:
         kinds = Kind.EXPORT, Kind.ASSIGNMENT, Kind.DECISIONS, Kind.SCORES
         latest = {kind: run_views.latest(tx, viewer, kind) for kind in kinds}
         exports = history.exports(tx, scope.conference, _EXPORTS_LISTED)
+        oldest_first = history.run_ids(tx, scope.conference, Kind.EXPORT)[::-1]
         named_runs = history.assignment_runs(tx, viewer)
         strong = finding_views.strong_and_open(tx, page.caller, scope)
     return page.render(
         "exports",
         scope,
         exports=exports,
+        numbers={run: number for number, run in enumerate(oldest_first, 1)},
         findings=strong,
         named_runs=named_runs,
         platforms={name: platform.title for name, platform in PLATFORMS.items()},

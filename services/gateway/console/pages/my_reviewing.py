@@ -15,12 +15,12 @@ from peerage.services.gateway.reporting import finding_views, panels
 from peerage.shared.domain.hierarchy import SENIOR
 from peerage.shared.domain.scales import LEVELS
 from peerage.shared.domain.scope import Scope
-from peerage.shared.errors import counted
+from peerage.shared.errors import BadInputError, counted
 from peerage.shared.records import outbox, queries
 from peerage.shared.records.calendar import calendar_of
 from peerage.shared.records.pairs import meta_reviewed, reviewed
 from peerage.shared.records.participants import participants_of
-from peerage.shared.results import runs
+from peerage.shared.results import runs, seating
 from peerage.shared.storage.database import Tx
 
 router = router_for(MemberRoute, "/me")
@@ -65,8 +65,12 @@ def save_expertise(scope: ScopeDep, page: PageDep) -> Response:
 
 @router.post("/conflicts/{conference}")
 def declare_conflict(scope: ScopeDep, page: PageDep) -> Response:
-    members.declare_conflict(page.context, scope, page.field("paper"), page.field("reason"))
-    return page.done("/me", f"Your conflict with paper {page.field('paper')} is recorded.")
+    chosen = {page.field("own"), page.field("paper")} - {""}
+    if len(chosen) != 1:
+        raise BadInputError("Choose one of your papers, or else give another paper's number.")
+    [paper] = chosen
+    members.declare_conflict(page.context, scope, paper, page.field("reason"))
+    return page.done("/me", f"Your conflict with paper {paper} is recorded.")
 
 
 def _duties(tx: Tx, page: PageContext, scope: Scope) -> dict[str, Any]:
@@ -119,6 +123,17 @@ def _chairing(tx: Tx, page: PageContext, scope: Scope) -> dict[str, Any]:
             for paper in chaired
         ],
         "is_senior": is_senior,
+        "chairs_of": _chairs_of(tx, scope, current.id, chaired) if is_senior else {},
         "owed_meta_reviews": calendar_of(tx, scope).owed(owing, "area_chair", datetime.now(UTC)),
         "findings": finding_views.open_on_reviews(tx, scope, chaired),
     }
+
+
+def _chairs_of(tx: Tx, scope: Scope, run: str, papers: list[str]) -> dict[str, list[str]]:
+    """Returns the names of these papers' area chairs."""
+    committee = participants_of(tx, scope).committee
+    names: dict[str, list[str]] = {paper: [] for paper in papers}
+    for (paper, member), seat in seating.seats_of(tx, scope, run).items():
+        if seat.role == "area_chair" and paper in names and member in committee:
+            names[paper].append(committee[member].name or member)
+    return names

@@ -224,3 +224,44 @@ def test_an_address_without_a_page_gets_one_in_a_browser_and_a_problem_in_the_ap
     assert [reply.status_code for reply in replies] == [404] * 3
     assert ["no page at this address" in reply.text for reply in replies] == [True, True, False]
     assert replies[2].json()["status"] == 404
+
+
+def test_a_refused_form_speaks_of_its_own_fields(chair, small):
+    conference = small(
+        reviews="paper,reviewer,score\np0,r0,5\np1,r2,3", conflicts="paper,reviewer\np0,r5"
+    )
+    chair.go(f"{conference.url}/decisions")
+    chair.open("Tiers")
+    chair.page.locator("input[name=tier]").first.fill("oral")
+    chair.press("Rank the papers")
+    chair.sees("Share of oral: is empty")
+    chair.go(f"{conference.url}/papers/p0")
+    pin = chair.page.locator("form[action$='pairs/assigned']").first
+    pin.locator("[name=reviewer]").evaluate("field => field.value = 'r5'")
+    pin.evaluate("form => form.requestSubmit()")
+    refusal = chair.page.get_by_role("alert").inner_text()
+    assert "conflict" in refusal
+    assert not any(word in refusal for word in ("assigned", "Row", "row 1"))
+
+
+def test_two_exports_in_one_minute_are_told_apart(chair, small):
+    conference = small()
+    for _ in range(2):
+        conference.api.export(conference.id, "cmt").wait()
+    chair.go(f"{conference.url}/exports")
+    labels = chair.page.locator("option", has_text="since the export").all_inner_texts()
+    assert [label[-7:] for label in labels] == ["(no. 2)", "(no. 1)"]
+
+
+def test_a_member_who_is_added_twice_is_listed_and_a_deleted_one_is_not_counted(chair, api):
+    conference = api.create_conference("Synthetic").id
+    url, ada = f"/conferences/{conference}", {"name": "Ada Quill", "email": "ada@twice.example"}
+    api.save(conference, "papers", [{"id": "1", "title": "Moss on stones"}])
+    api.save(conference, "reviewers", [{"id": "a"} | ada, {"id": "b"} | ada, {"id": "c"}])
+    api.save(conference, "archives", [{"reviewer": "c", "title": "Moss on walls"}])
+    chair.go(f"{url}/conflicts")
+    chair.sees("Ada Quill (a), Ada Quill (b)")
+    api.score(conference, model="lm").wait()
+    api.delete(conference, "reviewers", "b")
+    chair.go(f"{url}/expertise")
+    assert chair.row("Reviewers without archive").locator(".number").inner_text() == "1"

@@ -80,6 +80,7 @@ def test_a_reviewer_keeps_an_archive_rates_papers_and_declares_a_conflict(chair,
 
     reviewer.go("/me/archive")
     reviewer.open("Erase your archive")
+    reviewer.sees("deleted 7 days after their upload")
     reviewer.fill(Type_erase="erase")
     reviewer.press("Erase for good")
     reviewer.sees("Your archive is empty")
@@ -138,6 +139,9 @@ def test_a_senior_manages_the_papers_of_their_area_chairs_and_no_others(chair, i
             re.findall(r"/papers/(\d+)", chair.section("seats").locator("table").inner_html())
         )
     assert own == theirs
+    names = {member["id"]: member["name"] for member in draw().reviewers()}
+    listed = person.page.locator("tbody td:nth-child(3)").all_inner_texts()
+    assert set(listed) == {names[name] for name in own_chairs}
     others = {str(number) for number in range(1, 61)} - own
     assert {person.status(f"{sample}/papers/{paper}") for paper in others} == {404}
     stranger = min({"ac1", "ac2", "ac3", "ac4"} - own_chairs)
@@ -215,3 +219,40 @@ def test_a_recommendation_is_chosen_on_the_scale_in_use(small, invited):
     person.open("Change your recommendation")
     assert person.field("Recommendation").inner_text().split() == ["2.5", *"54321"]
     assert person.field("Recommendation").input_value() == "2.5"
+
+
+def test_a_member_changes_their_name_and_password(chair, invited, newcomer, sample):
+    def logged_in(password):
+        person = newcomer()
+        person.go("/login")
+        person.fill(mail_address=ADDRESSES["r31"], Password=password)
+        person.press("Log in")
+        return person
+
+    member, elsewhere = invited(sample, ADDRESSES["r31"]), logged_in(PASSWORD)
+    member.follow("Account")
+    member.fill(Your_name="Synthetic Renamed")
+    member.press("Save the name")
+    member.fill(Current_password="not the password", New_password="another synthetic one")
+    member.press("Change the password")
+    member.sees("The current password is wrong")
+    member.fill(Current_password=PASSWORD, New_password="another synthetic one")
+    member.press("Change the password")
+    member.sees("Your password is changed", "account")
+    assert (member.status("/me"), elsewhere.status("/me")) == (200, 401)
+    logged_in(PASSWORD).sees("password is wrong")
+    logged_in("another synthetic one").sees("Log out")
+    chair.go("/people")
+    chair.sees("Synthetic Renamed")
+    chair.go("/me/account")
+    assert "Save the name" not in chair.text
+
+
+def test_a_member_chooses_the_paper_of_a_conflict(invited, sample):
+    member = invited(sample, ADDRESSES["ac2"])
+    member.open("Declare a conflict")
+    member.press("Declare it")
+    member.sees("Choose one of your papers")
+    [paper] = member.field("One of your papers").select_option(index=1)
+    member.press("Declare it")
+    member.sees(f"You have declared a conflict with paper {paper}.")

@@ -6,6 +6,7 @@ import zipfile
 
 import httpx
 import pytest
+from fastapi.dependencies.utils import get_flat_params
 
 from peerage.services.gateway import console
 from peerage.services.gateway.rest import app as rest
@@ -29,7 +30,7 @@ FOR_MEMBERS = set(
     show_home show_archive download_archive upload_publications follow_link change_archive
     show_ratings save_expertise show_job get_progress show_paper show_why swap show_progress
     download_owed download_pdf suggest_candidates decline undo_decline save_meta_review
-    declare_conflict
+    declare_conflict show_account change_name change_password
     """.split()
 )
 # The routes that write: those that refuse or skip a hidden paper, and those that need not.
@@ -65,7 +66,7 @@ CONCERN_NO_ONE_PAPER = set(
     save_prospects delete_prospect change_recruiting_settings answer_invitation
     start_trial
     name_run decide_again withdraw_invitation follow_members_link declare_conflict rename_job
-    set_agenda_length set_dates change_letter_settings ask_for_reset
+    set_agenda_length set_dates change_letter_settings ask_for_reset change_name change_password
     """.split()
 )
 
@@ -85,6 +86,7 @@ def urls(world, route):
         "reviewer": ["r0"],
         "what": ["people", "papers"],
     }
+    takes_since = "since" in {field.alias for field in get_flat_params(route.dependant)}
     collections = {f"/{collection.path}/" for collection in COLLECTIONS.values()}
     for run in world.runs if "{run}" in route.path else world.runs[3:4]:
         own = re.search(r"/[a-z]+/(?={run})", route.path)
@@ -94,7 +96,7 @@ def urls(world, route):
         for name, options in (values | {"name": list(run.files)}).items():
             found = [url.replace(f"{{{name}}}", option) for url in found for option in options]
         for url in dict.fromkeys(found):
-            yield re.sub(r"{[^}]+}", "x", url) + f"?since={world.runs[3].id}"
+            yield re.sub(r"{[^}]+}", "x", url) + (f"?since={world.runs[3].id}" * takes_since)
             if route.name == "show_import":
                 yield f"{url}?run={world.runs[0].id}"
 
