@@ -28,12 +28,12 @@ from peerage.shared.storage import schema
 
 router = api_router(CONFERENCE, "decisions")
 
-# With a plain union, each fault would be told once for each alternative.
+# A plain union would tell each fault twice, and change the body's type in generated clients.
 _OneOrSeveral = Annotated[
     list[Override],
     BeforeValidator(
         lambda body: body if isinstance(body, list) else [Override.model_validate(body)],
-        json_schema_input_type=Override | list[Override],
+        json_schema_input_type=Override,
     ),
     Body(),
 ]
@@ -53,7 +53,7 @@ def decide_again(scope: ScopeDep, post: PostDep) -> Response:
 
 @router.post("/overrides", **STARTS_JOB)
 def override_decision(given: _OneOrSeveral, scope: ScopeDep, post: PostDep) -> Response:
-    """Decide again with one override or several, which later runs keep.
+    """Decide again with one override or an array of them, which later runs keep.
 
     If they exceed the cap, none is made.
     """

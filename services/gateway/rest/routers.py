@@ -15,6 +15,7 @@ from peerage.shared.runtime.lazy_routes import LazyRouter
 
 CONFERENCE = "/v1/conferences/{conference}"
 
+_OF_PAGING = {"limit", "cursor"}  # A reply without pages is its own only page.
 _REFERENCE = re.compile(r"#/components/schemas/([\w-]+)")
 
 
@@ -35,7 +36,7 @@ async def _require_known_parameters(request: Request) -> None:
         return
     fields = get_flat_params(request.scope["route"].dependant)
     known = {field.alias for field in fields if isinstance(field.field_info, Query)}
-    if unknown := request.query_params.keys() - known:
+    if unknown := request.query_params.keys() - known - _OF_PAGING:
         takes = ", ".join(sorted(known)) or "none"
         raise BadInputError(f"There is no parameter {shown(min(unknown))} here; it takes {takes}.")
 
