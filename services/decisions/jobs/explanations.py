@@ -39,14 +39,21 @@ def discussion_reasons(
             snapshot, outcome
         ),
     }
+    labels = {member.id: member.label for member in snapshot.reviewers}
+
+    def label(reviewer: str) -> str:
+        return labels.get(reviewer, reviewer)
+
     by_paper: list[list[str]] = [[] for _ in snapshot.papers]
     row_of = positions(paper.id for paper in snapshot.papers)
     for _, paper, reviewer, _ in snapshot.conflicted:
         by_paper[row_of[paper]].append(
-            f"the review by {reviewer} does not count, as they are in conflict with it"
+            f"the review by {label(reviewer)} does not count, as they are in conflict with it"
         )
     for paper, reviewer in snapshot.unassigned:
-        by_paper[row_of[paper]].append(f"has a review by {reviewer}, who was not assigned to it")
+        by_paper[row_of[paper]].append(
+            f"has a review by {label(reviewer)}, who was not assigned to it"
+        )
     for reason, papers in of_reviews.items():
         for at in np.flatnonzero(papers).tolist():
             by_paper[at].append(reason)

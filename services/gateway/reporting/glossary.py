@@ -237,6 +237,7 @@ COLUMNS = sorted(
     {"first_name", "last_name", *(n for k in _KINDS for n in k.fields)} - {"answers", "earlier"}
 )
 _OF_GROUP = {"group_max": "Most of the group", "group_min": "Fewest of the group"}
+_BROKEN_RULE = re.compile(r"(?<=breaks )(distinct\.\w+)")  # as a run's `held_back` words it
 _SETTING = re.compile(
     r"`(?:(?:checks|dates|meeting|letters|matching|decisions|scoring|conflicts|export)\.)?([^`]+)`"
 )
@@ -290,4 +291,4 @@ def with_labels(message: str) -> str:
         is_known = match[1] in SETTINGS or match[1].partition(".")[0] in _OF_GROUP
         return f"“{setting(match[1])}”" if is_known else match[0]
 
-    return _SETTING.sub(label, message)
+    return _SETTING.sub(label, _BROKEN_RULE.sub(r"`\1`", message))

@@ -21,6 +21,7 @@ from peerage.shared.api.jobs import Kind
 from peerage.shared.api.settings.decisions import DecisionSettings
 from peerage.shared.domain.names import fold
 from peerage.shared.domain.scope import Scope
+from peerage.shared.errors import BadInputError
 from peerage.shared.records import outbox, queries
 from peerage.shared.records.participants import participants_of
 
@@ -102,6 +103,8 @@ def decide(scope: ScopeDep, page: PageDep) -> Response:
     if "tier" in page.form:
         tiers = zip(page.fields("tier"), page.fields("share"), strict=False)
         given["tiers"] = {name: share for name, share in tiers if name or share}
+        if "" in given["tiers"]:
+            raise BadInputError("A tier has a share and no name. Name it, or clear its share.")
     job = stages.start(page.context, scope, DecisionSettings(**given))
     return page.watch(job, url(scope, "decisions"))
 

@@ -6,6 +6,7 @@ from peerage.services.gateway.actions import own_account
 from peerage.services.gateway.console.toolkit.page_context import PageDep
 from peerage.services.gateway.console.toolkit.rendering import COOKIE
 from peerage.services.gateway.console.toolkit.routes import MemberRoute, router_for
+from peerage.shared.errors import BadInputError
 from peerage.shared.identity.accounts import SHORTEST_PASSWORD
 
 router = router_for(MemberRoute, "/me/account")
@@ -24,6 +25,8 @@ def change_name(page: PageDep) -> Response:
 
 @router.post("/password")
 def change_password(page: PageDep) -> Response:
+    if page.field("new") != page.field("again"):
+        raise BadInputError("The new password was not typed the same both times.")
     request = page.request
     own_account.change_password(
         page.context,

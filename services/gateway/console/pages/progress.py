@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 from datetime import UTC, datetime
-from typing import Literal, NamedTuple
+from typing import Annotated, Literal, NamedTuple
 
-from fastapi import Response
+from fastapi import Query, Response
 
 from peerage.services.gateway.console.toolkit.listing import ListingDep
 from peerage.services.gateway.console.toolkit.page_context import PageContext, PageDep
@@ -47,6 +47,7 @@ def show_progress(
     ask: AskDep,
     listing: ListingDep,
     which: Literal["", "late", "coming"] = "",
+    attention: Annotated[int, Query(ge=1)] = 20,
 ) -> Response:
     with page.read() as tx:
         only = _own_papers(tx, scope, page)
@@ -66,6 +67,7 @@ def show_progress(
         "progress",
         scope,
         progress=progress,
+        most=attention,
         owed=len(owed),
         late=sum(row.is_late for row in owed),
         metas=metas,

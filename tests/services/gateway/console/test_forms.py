@@ -235,6 +235,10 @@ def test_a_refused_form_speaks_of_its_own_fields(chair, small):
     chair.page.locator("input[name=tier]").first.fill("oral")
     chair.press("Rank the papers")
     chair.sees("Share of oral: is empty")
+    chair.page.locator("input[name=tier]").first.fill("")
+    chair.page.locator("input[name=share]").first.fill("0.1")
+    chair.press("Rank the papers")
+    chair.sees("A tier has a share and no name")
     chair.go(f"{conference.url}/papers/p0")
     pin = chair.page.locator("form[action$='pairs/assigned']").first
     pin.locator("[name=reviewer]").evaluate("field => field.value = 'r5'")
@@ -265,3 +269,27 @@ def test_a_member_who_is_added_twice_is_listed_and_a_deleted_one_is_not_counted(
     api.delete(conference, "reviewers", "b")
     chair.go(f"{url}/expertise")
     assert chair.row("Reviewers without archive").locator(".number").inner_text() == "1"
+
+
+def test_the_papers_that_need_attention_are_as_many_as_the_chair_asks_for(chair, small):
+    conference = small()
+    conference.api.configure(conference.id, {"dates": {"reviews_due": "2020-03-01"}})
+    chair.go(f"{conference.url}/progress?attention=1")
+    assert chair.text.count("which is too few") == 1
+    chair.fill(How_many_to_list=2)
+    chair.press("List them")
+    assert chair.text.count("which is too few") == 2
+
+
+def test_a_rule_and_a_reviewer_have_their_names(chair, small):
+    conference = small(reviews="paper,reviewer,score\np0,r0,5\np0,r1,4\np1,r2,3")
+    api, north = conference.api, [{"id": name, "region": "North"} for name in ("r2", "r3")]
+    api.match(conference.id, distinct=["region"]).wait()
+    api.save(conference.id, "reviewers", [*north, {"id": "r0", "name": "Ada Quill"}])
+    api.save(conference.id, "conflicts", [{"paper": "p0", "reviewer": "r0"}])
+    api.refill(conference.id).wait()
+    chair.go(f"{conference.url}/assignment")
+    chair.sees("paper p1 breaks “Different regions”")
+    api.decide(conference.id).wait()
+    chair.go(f"{conference.url}/decisions")
+    chair.sees("the review by Ada Quill (r0) does not count")
