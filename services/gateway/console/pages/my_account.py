@@ -30,7 +30,6 @@ def change_password(page: PageDep) -> Response:
     request = page.request
     own_account.change_password(
         page.context,
-        request.state.account,
         page.field("old"),
         page.field("new"),
         session=request.cookies.get(COOKIE, ""),
